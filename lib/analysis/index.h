@@ -1,0 +1,17 @@
+/* Index values and dynamic sizes as expressions over the values they come from. */
+#pragma once
+
+#include "dialect/ops.h"
+
+/* Looks through constants, affine ops, index arithmetic and dim ops. */
+Expr *index_of(Value *value);
+Exprs indices_of(Values values);
+/* The size of a dim of a tensor or memref, traced to where it is decided. */
+Expr *extent_of(Value *shaped, int dim);
+Exprs extents_of(Value *shaped);
+/* The same expression with each leaf looked through again, after the IR has changed. */
+Expr *index_refresh(Expr *expr);
+/* Each constant, and DYNAMIC for anything else. */
+Ints static_values(Exprs exprs);
+/* No leaf is defined in `op`'s regions. */
+bool is_invariant_in(Expr *expr, const Op *op);

@@ -1,0 +1,4 @@
+#include "dialect/ops.h"
+
+#define OP DEFINE_OP
+#include "dialect/arith/ops.def"

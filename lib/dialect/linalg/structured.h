@@ -1,0 +1,43 @@
+/*
+ * The one view that passes have of a linalg op, named or generic: a nest of loops, a map from them
+ * to each operand, and a scalar body. Operands are the inputs, then the inits.
+ */
+#pragma once
+
+#include "dialect/ops.h"
+
+typedef struct {
+    Op *op;
+    int num_loops, num_inputs, num_inits;
+    uint64_t reductions; /* a bit per loop */
+    AffineMaps maps;     /* one per operand, without symbols; a scalar's has no results */
+    /* An argument per operand, and a linalg.yield of a value per init. For an op without a region
+     * it is shared, in no op and without locations: read or copy it, never edit it. */
+    Block *body;
+} Structured;
+
+/* `op` has the STRUCTURED trait. */
+Structured structured_of(Op *op);
+
+static inline bool is_reduction(const Structured *s, int loop)
+{
+    return (s->reductions >> loop & 1) != 0;
+}
+static inline Value *structured_init(const Structured *s, int i)
+{
+    return operand(s->op, s->num_inputs + i);
+}
+/* Whether the body uses the element of this operand. */
+static inline bool reads_operand(const Structured *s, int index)
+{
+    return s->body->arguments.at[index]->uses != NULL;
+}
+
+/* The body has its arguments and no ops: finish it with a LINALG_YIELD. */
+Op *build_generic(Builder *at, Values inputs, Values inits, AffineMaps maps, uint64_t reductions);
+/* Replaces a structured op by the equal linalg.generic, which keeps its other attributes. */
+Op *generalize(Op *op);
+/* These three give the new tensor, or NULL on memrefs. */
+Value *build_fill(Builder *at, Value *scalar, Value *init);
+Value *build_copy(Builder *at, Value *input, Value *init);
+Value *build_transpose(Builder *at, Value *input, Value *init, Ints permutation);

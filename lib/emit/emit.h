@@ -1,0 +1,11 @@
+/* From IR at any level to C. */
+#pragma once
+
+#include "ir/op.h"
+
+typedef struct {
+    const char *prefix; /* for public function names, or NULL */
+} EmitOptions;
+
+/* Uses the module's `ir.target` and `ir.fp`, and consumes the module. `header` may be NULL. */
+bool emit_c(Op *module, const EmitOptions *options, Text *source, Text *header, Diagnostic *error);
