@@ -9,9 +9,14 @@ Exprs indices_of(Values values);
 /* The size of a dim of a tensor or memref, traced to where it is decided. */
 Expr *extent_of(Value *shaped, int dim);
 Exprs extents_of(Value *shaped);
+/* A list of constants in an attribute, whose DYNAMIC entries are the operands from `first` on. */
+Exprs mixed_list(const Op *op, const char *attribute, int first);
 /* The same expression with each leaf looked through again, after the IR has changed. */
 Expr *index_refresh(Expr *expr);
 /* Each constant, and DYNAMIC for anything else. */
 Ints static_values(Exprs exprs);
 /* No leaf is defined in `op`'s regions. */
 bool is_invariant_in(Expr *expr, const Op *op);
+
+/* The tensor that `value` is an updated version of (an init, the target of an insert), or NULL. */
+Value *destination_of(const Value *value);

@@ -1,0 +1,119 @@
+#include "analysis/slice.h"
+
+#include "analysis/bounds.h"
+
+static bool inserts(const Op *op)
+{
+    return op->kind == TENSOR_INSERT_SLICE || op->kind == TENSOR_PARALLEL_INSERT_SLICE;
+}
+
+Slice slice_of(const Op *op)
+{
+    int segment = inserts(op) ? 2 : 1;
+    Slice slice;
+    slice.offsets = mixed_list(op, "static_offsets", segment_start(op, segment));
+    slice.sizes = mixed_list(op, "static_sizes", segment_start(op, segment + 1));
+    slice.strides = mixed_list(op, "static_strides", segment_start(op, segment + 2));
+    return slice;
+}
+
+Slice slice_at(Exprs offsets, Exprs sizes)
+{
+    return (Slice){exprs_copy(offsets), exprs_copy(sizes),
+                   constant_exprs(ints_filled(sizes.count, 1))};
+}
+
+Slice whole_slice(Value *shaped)
+{
+    return slice_at(constant_exprs(ints_filled(shaped->type->rank, 0)), extents_of(shaped));
+}
+
+Slice slice_copy(Slice slice)
+{
+    return (Slice){exprs_copy(slice.offsets), exprs_copy(slice.sizes), exprs_copy(slice.strides)};
+}
+
+bool slices_equal(Slice a, Slice b)
+{
+    if (a.sizes.count != b.sizes.count)
+        return false;
+    for (int i = 0; i < a.sizes.count; i++)
+        if (a.offsets.at[i] != b.offsets.at[i] || a.sizes.at[i] != b.sizes.at[i] ||
+            a.strides.at[i] != b.strides.at[i])
+            return false;
+    return true;
+}
+
+bool has_unit_strides(Slice slice)
+{
+    for (int i = 0; i < slice.strides.count; i++)
+        if (!expr_is(slice.strides.at[i], 1))
+            return false;
+    return true;
+}
+
+static bool ends_before(Slice a, Slice b, int dim)
+{
+    Expr *last = expr_mul(expr_plus(a.sizes.at[dim], -1), a.strides.at[dim]);
+    return is_at_most(expr_plus(expr_add(a.offsets.at[dim], last), 1), b.offsets.at[dim]);
+}
+
+static bool ascends(Slice slice, int dim)
+{
+    return expr_is_constant(slice.strides.at[dim]) && slice.strides.at[dim]->number > 0;
+}
+
+bool slices_disjoint(Slice a, Slice b)
+{
+    for (int i = 0; i < a.sizes.count; i++)
+        if (a.offsets.at[i] != b.offsets.at[i] && ascends(a, i) && ascends(b, i) &&
+            (ends_before(a, b, i) || ends_before(b, a, i)))
+            return true;
+    return false;
+}
+
+Slice slice_compose(Slice outer, Slice inner)
+{
+    Slice slice = slice_copy(inner);
+    for (int i = 0; i < slice.sizes.count; i++) {
+        slice.offsets.at[i] =
+            expr_add(outer.offsets.at[i], expr_mul(inner.offsets.at[i], outer.strides.at[i]));
+        slice.strides.at[i] = expr_mul(inner.strides.at[i], outer.strides.at[i]);
+    }
+    return slice;
+}
+
+/* Where several dims of size 1 could be the kept one, a subview's strides may tell which. */
+static bool stride_fits(const Op *op, int dim, int kept)
+{
+    Ints from, to, steps = attr_ints(op_attr(op, "static_strides"));
+    int64_t offset, stride;
+    if (op->kind != MEMREF_SUBVIEW || !memref_strides(operand(op, 0)->type, &from, &offset) ||
+        !memref_strides(result(op, 0)->type, &to, &offset))
+        return true;
+    if (from.at[dim] == DYNAMIC || steps.at[dim] == DYNAMIC ||
+        __builtin_mul_overflow(from.at[dim], steps.at[dim], &stride))
+        stride = DYNAMIC;
+    return stride == to.at[kept];
+}
+
+static Ints match_dims(const Op *op, Ints sizes, Ints shape, bool by_stride)
+{
+    Ints kept = {0};
+    for (int i = 0; i < sizes.count && kept.count < shape.count; i++)
+        if (sizes.at[i] != 1 ||
+            (shape.at[kept.count] == 1 && (!by_stride || stride_fits(op, i, kept.count))))
+            PUSH(kept, i);
+    return kept;
+}
+
+Ints kept_dims(const Op *op)
+{
+    Ints sizes = attr_ints(op_attr(op, "static_sizes"));
+    Ints shape = shape_of(inserts(op) ? operand(op, 0)->type : result(op, 0)->type);
+    if (shape.count == sizes.count)
+        return ints_iota(shape.count);
+    Ints kept = match_dims(op, sizes, shape, true);
+    bool fits = kept.count == shape.count && ints_equal(ints_permuted(sizes, kept), shape);
+    return fits ? kept : match_dims(op, sizes, shape, false);
+}
