@@ -7,6 +7,7 @@
 typedef struct Op Op;
 typedef struct Value Value;
 typedef struct Builder Builder;
+typedef struct Directive Directive;
 
 enum {
     PURE = 1 << 0,           /* touches no memory: can be merged, and erased when unused */
@@ -28,11 +29,27 @@ typedef struct OpInfo {
     int kind;
     const char *name;
     unsigned traits; /* an op with none of the first six may do anything */
-    int regions;
+    int regions, successors;
+    bool more_regions, more_successors; /* the numbers above are then the least */
+    int terminator;                     /* the kind that the text may leave out of a region; or 0 */
 
-    /* Drives both the parser and the printer. */
-    const char *format;
+    /* These drive the parser, the printer and the verifier. syntax/format.h has the language. */
+    const char *operands, *results, *attributes, *format;
+    bool equal_groups; /* the variadic operand groups are equally long, and have no segment sizes */
+    const Directive *directives;
+    /* For a row that stands for many ops: their full names. Asked only for a name no row has. */
+    Strings (*names)(void);
+    /*
+     * Brings an op just read, in either form, to its form in memory: drops a region, fills in an
+     * attribute. Its groups and the kinds of its attributes are checked; nothing else is.
+     */
+    bool (*normalize)(Op *op, Diagnostic *error);
+    /*
+     * What the row cannot say. Every op of the module matches its row, every block ends in a
+     * terminator, and the op's ancestors have passed their hooks. A region may be empty.
+     */
     bool (*verify)(Op *op, Diagnostic *error);
+
     /* For an op with one result: an equal value that exists or is built at `at`, else NULL. */
     Value *(*fold)(Builder *at, Op *op);
     /* One element of an ELEMENTWISE op. False where MLIR leaves the behaviour undefined. */
