@@ -18,6 +18,13 @@ typedef struct {
 
 /* `op` has the STRUCTURED trait. */
 Structured structured_of(Op *op);
+/* For the verifier, once it has checked the attributes: fails if the element types have no body. */
+bool try_structured_of(Op *op, Structured *view, Diagnostic *error);
+/* The operands before the inits. */
+int input_count(const Op *op);
+/* What the body sees of an operand: an element of a tensor or memref, else the value itself. */
+Type *body_type(Type *operand_type);
+void add_element_arguments(Block *body, Values operands, int num_inputs);
 
 static inline bool is_reduction(const Structured *s, int loop)
 {
@@ -33,10 +40,19 @@ static inline bool reads_operand(const Structured *s, int index)
     return s->body->arguments.at[index]->uses != NULL;
 }
 
+/* The items of an `indexing_maps` attribute. Shared: copy before changing one. */
+AffineMaps maps_in(Attr *array);
+/* The `iterator_types` of a linalg.generic. */
+Attr *iterator_types_attr(int num_loops, uint64_t reductions);
+/* A structured op has a result for each init that is a tensor. */
+Types structured_result_types(Values inits);
+
 /* The body has its arguments and no ops: finish it with a LINALG_YIELD. */
 Op *build_generic(Builder *at, Values inputs, Values inits, AffineMaps maps, uint64_t reductions);
 /* Replaces a structured op by the equal linalg.generic, which keeps its other attributes. */
 Op *generalize(Op *op);
+/* `name` is one of share/linalg/ops.txt, such as "linalg.matmul". `attrs` may be NULL. */
+Op *build_named(Builder *at, const char *name, Values inputs, Value *init, Attr *attrs);
 /* These three give the new tensor, or NULL on memrefs. */
 Value *build_fill(Builder *at, Value *scalar, Value *init);
 Value *build_copy(Builder *at, Value *input, Value *init);
