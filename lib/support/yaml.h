@@ -19,3 +19,5 @@ typedef struct Yaml {
 Yaml *yaml_read(const Source *source, Diagnostic *error);
 /* NULL if `map` is NULL, is not a map or lacks the key. */
 Yaml *yaml_get(const Yaml *map, const char *key);
+/* On one line, in a form that reads back as the same tree. */
+void yaml_write(Text *out, const Yaml *node);

@@ -1,0 +1,13 @@
+/* Writes a program's results, each whole or not at all. */
+#pragma once
+
+#include "support/diagnostic.h"
+
+typedef struct {
+    const char *path; /* NULL or "-" for standard output */
+    const Text *text;
+} Output;
+typedef VEC(Output) Outputs;
+
+/* No regular file changes unless every output could be written. */
+bool write_outputs(Outputs outputs, Diagnostic *error);

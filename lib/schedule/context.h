@@ -1,0 +1,16 @@
+/* The target and floating-point mode: chosen by options, carried by the module. */
+#pragma once
+
+#include "transform/step.h"
+
+typedef struct {
+    const char *target;
+    int fp; /* an FpMode, or -1 */
+} ContextOptions;
+
+extern const Option context_options[];
+
+/* Records on the module whichever of the two options were given. */
+bool apply_context_options(const ContextOptions *options, Op *module, Diagnostic *error);
+/* Takes both from the module, or their defaults, and records them there for later stages. */
+bool resolve_context(Op *module, Context *context, Diagnostic *error);

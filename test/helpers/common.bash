@@ -1,0 +1,28 @@
+# Loaded by every test file: puts the programs on PATH and gives each test a folder of its own.
+bats_require_minimum_version 1.5.0
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+build=${BUILD:-build}
+[[ $build == /* ]] || build=$root/$build
+export PATH=$build/bin:$PATH
+export root build data=$root/test/data
+export MLIR_OPT=${MLIR_OPT:-/usr/lib/llvm-22/bin/mlir-opt}
+
+# A file that defines its own setup calls this first.
+enter_test_folder() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+setup() {
+    enter_test_folder
+}
+
+# assert_same_results BEFORE AFTER [ir-check OPTIONS]: both interpreted.
+assert_same_results() {
+    ir-check "${@:3}" "$1" "$2" >/dev/null
+}
+
+# The same, with AFTER compiled to C.
+assert_same_results_native() {
+    assert_same_results "$@" --native
+}
