@@ -12,7 +12,10 @@
  * ops other than apply, min and max.
  */
 void expand_composite_ops(Op *function);
-/* One of the above. False, with nothing changed, for any other op. */
+/*
+ * One of the above; false, with nothing changed, for any other op. The affine ops in an affine loop
+ * are not valid without it, so expand those as well.
+ */
 bool expand_composite_op(Op *op);
 
 /* These erase the op and return what replaces its result, or NULL on memrefs. */
@@ -23,7 +26,7 @@ Value *expand_softmax(Op *softmax);
 
 /*
  * Before bufferization: turns each vector that the target cannot hold into a tensor, and each
- * vector op that it cannot emit into scalar code. A function's type and its calls change alike, so
- * call this on every function of the module, declarations included.
+ * vector op that it cannot emit into scalar code. A memref or tensor of vectors gains their dims.
+ * Signatures and calls change alike, so give it the module, or each of its functions and globals.
  */
-void expand_vectors(const Target *target, Op *function);
+void expand_vectors(const Target *target, Op *root);

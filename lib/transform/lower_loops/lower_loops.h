@@ -3,7 +3,7 @@
 
 #include "dialect/ops.h"
 
-/* A structured op without tensor operands, or a memref.copy between ranked memrefs. */
+/* A structured op that writes memrefs, or a memref.copy between ranked memrefs. */
 bool can_lower_to_loops(const Op *op);
 /* Erases the op and returns its scf.for loops, outermost first. Results stay bit for bit equal. */
 Ops lower_op_to_loops(Op *op);

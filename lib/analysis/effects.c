@@ -1,0 +1,226 @@
+#include "analysis/effects.h"
+
+#include "dialect/arith/build.h"
+#include "dialect/linalg/structured.h"
+
+enum { KNOWN_EFFECTS = PURE | MAY_TRAP | READS | WRITES | REGION_EFFECTS | ALLOCATES };
+
+/* Asks about one op, without its regions. A NULL `memref` stands for any memory. */
+typedef bool Question(const Op *op, Value *memref);
+
+static bool holds_anywhere(Question *question, const Op *op, Value *memref)
+{
+    if (question(op, memref))
+        return true;
+    for (int i = 0; has_trait(op, REGION_EFFECTS) && i < op->num_regions; i++)
+        FOR_BLOCKS (block, &op->regions[i])
+            for (const Op *inner = block->first; inner; inner = inner->next)
+                if (holds_anywhere(question, inner, memref))
+                    return true;
+    return false;
+}
+
+static bool has_operand_in(const Op *op, int first, Value *memref)
+{
+    for (int i = first; i < op->num_operands; i++)
+        if (is_memref(operand(op, i)->type) && (!memref || may_alias(operand(op, i), memref)))
+            return true;
+    return false;
+}
+
+/* Of the ops that may do anything, only a call reaches memrefs other than its operands. */
+static bool has_unknown_effect(const Op *op, Value *memref)
+{
+    return !has_trait(op, KNOWN_EFFECTS) &&
+           (!memref || op->kind == FUNC_CALL || has_operand_in(op, 0, memref));
+}
+
+static int first_written_operand(const Op *op)
+{
+    if (has_trait(op, STRUCTURED))
+        return structured_of((Op *)op).num_inputs;
+    return op->kind == MEMREF_COPY || op->kind == LINALG_SOFTMAX;
+}
+
+static bool reads(const Op *op, Value *memref)
+{
+    return has_unknown_effect(op, memref) ||
+           (has_trait(op, READS) && has_operand_in(op, 0, memref));
+}
+
+static bool writes(const Op *op, Value *memref)
+{
+    return has_unknown_effect(op, memref) ||
+           (has_trait(op, WRITES) && has_operand_in(op, 0, NULL) &&
+            has_operand_in(op, first_written_operand(op), memref));
+}
+
+static bool accesses(const Op *op, Value *memref)
+{
+    return has_unknown_effect(op, memref) ||
+           (has_trait(op, READS | WRITES) && has_operand_in(op, 0, memref));
+}
+
+static bool has_effect(const Op *op, Value *memref)
+{
+    return has_trait(op, ALLOCATES) || accesses(op, memref);
+}
+
+static bool is_constant_at_least(const Value *value, int64_t least)
+{
+    Attr *constant = constant_of(value);
+    Bits bits;
+    return constant && attr_is_splat(constant, &bits) &&
+           bits_to_int(element_of(value->type), bits) >= least;
+}
+
+static bool has_variable_divisor(Expr *expr)
+{
+    if (!expr->lhs)
+        return false;
+    bool divides = expr->kind != EXPR_ADD && expr->kind != EXPR_MUL;
+    return (divides && !(expr_is_constant(expr->rhs) && expr->rhs->number > 0)) ||
+           has_variable_divisor(expr->lhs) || has_variable_divisor(expr->rhs);
+}
+
+static bool map_may_trap(AffineMap *map)
+{
+    for (int i = 0; i < map->count; i++)
+        if (has_variable_divisor(map->results[i]))
+            return true;
+    return false;
+}
+
+static bool is_valid_dim(const Op *op)
+{
+    int64_t dim;
+    return is_constant_int(operand(op, 1), &dim) && dim >= 0 && dim < operand(op, 0)->type->rank;
+}
+
+/* Never ending counts as trapping. */
+static bool may_trap(const Op *op, Value *memref)
+{
+    if (has_effect(op, memref))
+        return true;
+    switch (op->kind) {
+    case TENSOR_DIM:
+    case MEMREF_DIM:
+        return !is_valid_dim(op);
+    case AFFINE_APPLY:
+    case AFFINE_MIN:
+    case AFFINE_MAX:
+        return map_may_trap(op_attr(op, "map")->map);
+    case AFFINE_DELINEARIZE_INDEX:
+        return op->num_operands > 1;
+    case SCF_FOR:
+        return !is_constant_at_least(operand(op, 2), 1);
+    default:
+        /* Each ELEMENTWISE op that traps does so on a second operand below 1. */
+        if (has_trait(op, MAY_TRAP) && has_trait(op, ELEMENTWISE))
+            return !is_constant_at_least(operand(op, 1), 1);
+        return has_trait(op, MAY_TRAP | READS | WRITES | LOOP);
+    }
+}
+
+bool may_read_memory(const Op *op)
+{
+    return holds_anywhere(reads, op, NULL);
+}
+
+bool may_write_memory(const Op *op)
+{
+    return holds_anywhere(writes, op, NULL);
+}
+
+bool is_pure(const Op *op)
+{
+    return !holds_anywhere(has_effect, op, NULL);
+}
+
+bool is_speculatable(const Op *op)
+{
+    return !holds_anywhere(may_trap, op, NULL);
+}
+
+bool may_write_to(const Op *op, Value *memref)
+{
+    return holds_anywhere(writes, op, memref);
+}
+
+bool may_access(const Op *op, Value *memref)
+{
+    return holds_anywhere(accesses, op, memref);
+}
+
+Value *view_root(Value *memref)
+{
+    while (memref->op && memref->index == 0 && has_trait(memref->op, VIEW))
+        memref = operand(memref->op, 0);
+    return memref;
+}
+
+/*
+ * Whether the module calls the function that has `argument`. One scan serves every query until the
+ * module is next renumbered: no step adds the first call to a public function.
+ */
+static bool is_called(const Op *function, const Value *argument)
+{
+    static struct {
+        const Op *module;
+        const Value *witness;
+        int witness_id;
+        Map callees;
+    } scan;
+    const Op *module = function;
+    while (op_parent(module))
+        module = op_parent(module);
+    if (scan.module != module || scan.witness->id != scan.witness_id ||
+        is_erased(block_owner(scan.witness->block))) {
+        scan.module = module;
+        scan.witness = argument;
+        scan.witness_id = argument->id;
+        scan.callees = (Map){0};
+        Ops calls = ops_of_kind(module, FUNC_CALL);
+        for (int i = 0; i < calls.count; i++) {
+            Attr *callee = op_attr(calls.at[i], "callee");
+            callee = callee->count ? callee->items[callee->count - 1] : callee;
+            map_put(&scan.callees, callee->text, callee);
+        }
+    }
+    return map_get(&scan.callees, op_attr(function, "sym_name")->text) != NULL;
+}
+
+typedef enum { ROOT_UNKNOWN, ROOT_ARGUMENT, ROOT_GLOBAL, ROOT_ALLOCATION } RootKind;
+
+static RootKind root_kind(const Value *root)
+{
+    if (root->op)
+        return root->op->kind == MEMREF_GET_GLOBAL ? ROOT_GLOBAL
+               : has_trait(root->op, ALLOCATES)    ? ROOT_ALLOCATION
+                                                   : ROOT_UNKNOWN;
+    Op *owner = block_owner(root->block);
+    bool is_argument = owner && owner->kind == FUNC_FUNC && root->block == op_body(owner);
+    return is_argument ? ROOT_ARGUMENT : ROOT_UNKNOWN;
+}
+
+/* The C interface promises that what such a function writes overlaps nothing else that it sees. */
+static bool comes_from_outside(const Value *argument)
+{
+    Op *function = block_owner(argument->block);
+    Attr *visibility = op_attr(function, "sym_visibility");
+    return (!visibility || visibility == string_attr("public")) && !is_called(function, argument);
+}
+
+bool may_alias(Value *a, Value *b)
+{
+    a = view_root(a);
+    b = view_root(b);
+    RootKind a_kind = root_kind(a), b_kind = root_kind(b);
+    if (a == b || a_kind == ROOT_UNKNOWN || b_kind == ROOT_UNKNOWN)
+        return true;
+    if (a_kind == ROOT_ALLOCATION || b_kind == ROOT_ALLOCATION)
+        return false;
+    if (a_kind == ROOT_GLOBAL && b_kind == ROOT_GLOBAL)
+        return op_attr(a->op, "name") == op_attr(b->op, "name");
+    return !comes_from_outside(a_kind == ROOT_ARGUMENT ? a : b);
+}

@@ -1,0 +1,32 @@
+/* The expansions behind `expand_composite_op`, and what they share. Each erases its op. */
+#pragma once
+
+#include "transform/common/build_index.h"
+#include "transform/expand/expand.h"
+
+void expand_generate(Op *op);
+void expand_splat(Op *op);
+void expand_concat(Op *op);
+void expand_gather(Op *op);
+void expand_scatter(Op *op);
+/* An ELEMENTWISE op on ranked tensors, or a tensor.bitcast. */
+void expand_elementwise(Op *op);
+
+void expand_affine_for(Op *op);
+void expand_affine_parallel(Op *op);
+void expand_affine_if(Op *op);
+void expand_affine_access(Op *op);
+void expand_linearize(Op *op);
+void expand_delinearize(Op *op);
+void expand_atomic_rmw(Op *op);
+
+/* Replaces the op's one result, cast to its type, and returns the replacement. */
+Value *replace_with_tensor(Op *op, Value *tensor);
+/* `source` at `low` in a tensor of `sizes`, with `padding` all round it. */
+Value *build_padded(Builder *at, Value *source, Exprs low, Exprs sizes, Value *padding);
+/* The same bits as another scalar type of the same width. */
+Value *build_reinterpreted(Builder *at, Value *scalar, Type *type);
+/* A signed integer or an index, as an index. */
+Expr *build_index_of_integer(Builder *at, Value *integer);
+/* `condition` and `other`, where a NULL `condition` is true. */
+Value *build_both(Builder *at, Value *condition, Value *other);

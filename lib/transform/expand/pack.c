@@ -1,0 +1,104 @@
+/*
+ * linalg.pack is a pad, a reshape that splits each tiled dim, and a transpose. linalg.unpack is
+ * the reverse.
+ *
+ *   10x7  =pad=>  12x8  =expand_shape=>  3x4x4x2  =transpose=>  3x4 tiles of 4x2
+ */
+#include "dialect/arith/build.h"
+#include "dialect/linalg/structured.h"
+#include "transform/expand/composite.h"
+
+typedef struct {
+    Ints packed_dims;   /* per dim of the split tensor, where it is in the packed one */
+    Exprs split_sizes;  /* each tiled dim is followed by its tile */
+    Exprs padded_sizes; /* per unpacked dim */
+    Type *split, *padded;
+    Attr *reassociation; /* from the padded dims to the split ones */
+} Blocking;
+
+static void add_split_dim(Blocking *blocking, Value *packed, int dim, Ints *group)
+{
+    PUSH(*group, blocking->packed_dims.count);
+    PUSH(blocking->packed_dims, dim);
+    PUSH(blocking->split_sizes, extent_of(packed, dim));
+    LAST(blocking->padded_sizes) = expr_mul(LAST(blocking->padded_sizes), extent_of(packed, dim));
+}
+
+static Blocking blocking_of(const Op *op, Value *packed)
+{
+    Ints tiled = attr_ints(op_attr(op, "inner_dims_pos"));
+    Ints outer = attr_ints(op_attr(op, "outer_dims_perm"));
+    int rank = packed->type->rank - tiled.count;
+    Blocking blocking = {0};
+    Attrs groups = {0};
+    Ints padded_shape = {0};
+    for (int dim = 0; dim < rank; dim++) {
+        Ints group = {0};
+        PUSH(blocking.padded_sizes, expr_constant(1));
+        add_split_dim(&blocking, packed, outer.count ? ints_find(outer, dim) : dim, &group);
+        if (ints_find(tiled, dim) >= 0)
+            add_split_dim(&blocking, packed, rank + ints_find(tiled, dim), &group);
+        PUSH(groups, int_array_attr(group));
+        Ints sizes = ints_permuted(static_values(blocking.split_sizes), group);
+        PUSH(padded_shape, ints_find(sizes, DYNAMIC) < 0 ? ints_product(sizes) : DYNAMIC);
+    }
+    blocking.split = tensor_type(static_values(blocking.split_sizes), packed->type->element);
+    blocking.padded = tensor_type(padded_shape, packed->type->element);
+    blocking.reassociation = array_attr(groups);
+    return blocking;
+}
+
+/* linalg.transpose wants the very same sizes on both sides, so both get the most static ones. */
+static Value *build_as_static(Builder *at, Value *tensor)
+{
+    return build_shaped_cast(at, tensor,
+                             with_shape(tensor->type, static_values(extents_of(tensor))));
+}
+
+static Value *build_permuted(Builder *at, Value *source, Value *into, Ints permutation)
+{
+    return permutation.count ? build_transpose(at, source, into, permutation)
+                             : build_copy(at, source, into);
+}
+
+static Value *build_split(Builder *at, Value *padded, const Blocking *blocking)
+{
+    padded = build_shaped_cast(at, padded, blocking->padded);
+    if (blocking->split->rank == blocking->padded->rank)
+        return padded;
+    Values operands = VALUES(padded);
+    Ints shape = build_mixed(at, blocking->split_sizes, &operands);
+    return build_value(at, TENSOR_EXPAND_SHAPE, operands, blocking->split,
+                       ATTRS({"reassociation", blocking->reassociation},
+                             {"static_output_shape", dense_array_attr(64, shape)}));
+}
+
+Value *expand_pack(Op *pack)
+{
+    Builder *at = builder_before(pack);
+    Value *source = operand(pack, 0);
+    Blocking blocking = blocking_of(pack, operand(pack, 1));
+    if (segment_size(pack, 2)) {
+        Exprs low = constant_exprs(ints_filled(source->type->rank, 0));
+        source = build_padded(at, source, low, blocking.padded_sizes, operand(pack, 2));
+    }
+    Value *split = build_split(at, source, &blocking);
+    Value *into = build_as_static(at, operand(pack, 1));
+    return replace_with_tensor(pack,
+                               build_permuted(at, split, into, ints_inverse(blocking.packed_dims)));
+}
+
+Value *expand_unpack(Op *unpack)
+{
+    Builder *at = builder_before(unpack);
+    Value *into = operand(unpack, 1);
+    Blocking blocking = blocking_of(unpack, operand(unpack, 0));
+    Value *packed = build_as_static(at, operand(unpack, 0));
+    Value *empty = build_empty(at, blocking.split_sizes, packed->type->element);
+    Value *padded = build_permuted(at, packed, empty, blocking.packed_dims);
+    if (blocking.split->rank != blocking.padded->rank)
+        padded = build_value(at, TENSOR_COLLAPSE_SHAPE, VALUES(padded), blocking.padded,
+                             ATTRS({"reassociation", blocking.reassociation}));
+    Value *unpadded = build_slice(at, padded, whole_slice(into));
+    return replace_with_tensor(unpack, build_copy(at, unpadded, into));
+}
