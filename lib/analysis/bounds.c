@@ -261,3 +261,11 @@ bool runs_at_least_once(const Op *loop)
         return lower->number < upper->number;
     return is_at_most(expr_plus(lower, 1), upper);
 }
+
+bool runs_exactly_once(const Op *loop)
+{
+    Expr *lower = index_of(for_lower(loop)), *upper = index_of(for_upper(loop));
+    if (magnitude(lower) + magnitude(upper) > 0x1p60)
+        return false;
+    return runs_at_least_once(loop) && is_at_most(expr_sub(upper, lower), index_of(for_step(loop)));
+}

@@ -266,6 +266,12 @@ bool is_available_at(const Value *value, Op *op)
     return false;
 }
 
+uint64_t fresh_mark(void)
+{
+    static uint64_t last_mark;
+    return ++last_mark;
+}
+
 static void collect(const Op *root, int kind, Ops *ops)
 {
     for (int i = 0; i < root->num_regions; i++)

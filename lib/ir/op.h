@@ -60,6 +60,7 @@ struct Op {
     Block *block; /* NULL for a module, and once erased */
     Op *previous, *next;
     uint64_t order; /* increases along the block */
+    uint64_t mark;  /* for one walk to flag ops with `fresh_mark` */
 };
 
 /* The current op or use may be erased, moved or redirected in these loops, but not the next one. */
@@ -167,6 +168,9 @@ bool is_within(const Op *op, const Op *ancestor);
 bool is_defined_inside(const Value *value, const Op *op);
 /* `value` can be an operand of `op`. Across the blocks of a region only the entry block counts. */
 bool is_available_at(const Value *value, Op *op);
+
+/* A value that no op's `mark` has yet. */
+uint64_t fresh_mark(void);
 
 /* Everything nested in `root`, each op before its own regions. */
 Ops ops_within(const Op *root);

@@ -1,0 +1,12 @@
+/* Comparing vector transfers, for forwarding and hoisting them. */
+#pragma once
+
+#include "analysis/slice.h"
+#include "dialect/vector/build.h"
+
+/* Lane for lane the same places, in bounds, whatever their bases. */
+bool touch_same_elements(const Transfer *a, const Transfer *b);
+/* The box of the base that holds all that the transfer touches. */
+Slice transfer_footprint(const Transfer *transfer);
+/* What `read` gives where memory holds `stored`: that, but the padding under its mask. */
+Value *build_as_read(Builder *at, const Transfer *read, Value *stored);
