@@ -170,7 +170,7 @@ static Value *read_leaf(Formula *f, const char *word)
     if (isdigit((unsigned char)*word))
         return add_constant(f, strchr(word, '.')
                                    ? float_attr(float_type(TYPE_F64), strtod(word, NULL))
-                                   : int_attr(integer_type(32), strtol(word, NULL, 10)));
+                                   : i64_attr(strtol(word, NULL, 10)));
     if (!word[1])
         return arguments.at[*word - 'a'];
     if (!strcmp(word, "out"))
@@ -237,6 +237,11 @@ static bool same_term(const Block *a, const Op *in_a, const Block *b, const Op *
 
 bool same_formula(const Block *a, const Block *b)
 {
-    return a->last && b->last && a->arguments.count == b->arguments.count &&
-           same_term(a, a->last, b, b->last);
+    if (a->arguments.count != b->arguments.count)
+        return false;
+    /* An op to spare could have an effect. */
+    const Op *in_a = a->first, *in_b = b->first;
+    for (; in_a && in_b; in_b = in_b->next)
+        in_a = in_a->next;
+    return !in_a && !in_b && same_term(a, a->last, b, b->last);
 }

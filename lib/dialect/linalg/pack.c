@@ -1,6 +1,10 @@
-/* Reads the tiling of linalg.pack and linalg.unpack. */
+/* Reads and checks the tiling of linalg.pack and linalg.unpack. */
 #include "dialect/linalg/pack.h"
 
+#include <inttypes.h>
+
+#include "dialect/linalg/hooks.h"
+#include "dialect/tensor/verify.h"
 #include "support/integer.h"
 
 Packing packing_of(const Op *op)
@@ -30,4 +34,54 @@ Ints packed_shape(Ints plain, Ints outer_dims, Ints tiled_dims, Ints tiles)
     Ints shape = ints_permuted(counts, outer_dims);
     PUSH_ALL(shape, tiles);
     return shape;
+}
+
+static bool verify_tiles(const Op *op, Diagnostic *error, const Packing *packing)
+{
+    Type *plain = packing->plain->type;
+    Ints tiles = packing->tiles.constants;
+    REQUIRE(packing->outer_dims.count == plain->rank,
+            "needs every dim of %s in outer_dims_perm, or none", type_text(plain));
+    REQUIRE(tiles.count == packing->tiled_dims.count,
+            "needs one of inner_tiles for each of inner_dims_pos");
+    for (int i = 0; i < tiles.count; i++)
+        REQUIRE(tiles.at[i] > 0 || tiles.at[i] == DYNAMIC, "needs positive inner_tiles");
+    return verify_dim_list(op, error, "outer_dims_perm", plain->rank) &&
+           verify_dim_list(op, error, "inner_dims_pos", plain->rank);
+}
+
+static bool verify_packed_shape(const Op *op, Diagnostic *error, const Packing *packing)
+{
+    Type *plain = packing->plain->type, *packed = packing->packed->type;
+    Ints shape = packed_shape(shape_of(plain), packing->outer_dims, packing->tiled_dims,
+                              packing->tiles.constants);
+    bool fits = shape.count == packed->rank;
+    for (int i = 0; fits && i < shape.count; i++)
+        fits = i < plain->rank ? sizes_compatible(shape.at[i], packed->shape[i])
+                               : shape.at[i] == packed->shape[i];
+    REQUIRE(fits, "tiles %s as %s, not %s", type_text(plain), type_text(with_shape(plain, shape)),
+            type_text(packed));
+    return verify_same_element(op, error, plain, packed);
+}
+
+static bool verify_whole_tiles(const Op *op, Diagnostic *error, const Packing *packing)
+{
+    for (int i = 0; i < packing->tiled_dims.count; i++) {
+        int64_t dim = packing->tiled_dims.at[i], size = packing->plain->type->shape[dim];
+        int64_t divisor = packing->tiles.constants.at[i];
+        if (divisor == DYNAMIC)
+            divisor = packing->packed->type->shape[ints_find(packing->outer_dims, dim)];
+        REQUIRE(size == DYNAMIC || divisor <= 0 || size % divisor == 0,
+                "needs a padding_value: the tiles do not divide dim %" PRId64 " of %s", dim,
+                type_text(packing->plain->type));
+    }
+    return true;
+}
+
+bool verify_packing(Op *op, Diagnostic *error)
+{
+    Packing packing = packing_of(op);
+    return verify_tiles(op, error, &packing) && verify_packed_shape(op, error, &packing) &&
+           (op->kind == LINALG_UNPACK || packing.padding ||
+            verify_whole_tiles(op, error, &packing));
 }

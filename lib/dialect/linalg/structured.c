@@ -114,7 +114,7 @@ static Structured *derive_view(const Op *op, Diagnostic *error)
     view->num_loops = init->num_dims;
     for (int i = 0; i < view->num_loops && op->kind != LINALG_ELEMENTWISE; i++)
         view->reductions |= (uint64_t)!map_uses_dim(init, i) << i;
-    if (op->num_regions)
+    if (op->info->regions)
         return view;
     view->body = build_formula_body(op, formula_of(op), error);
     return view->body ? view : NULL;
@@ -162,7 +162,7 @@ bool try_structured_of(Op *op, Structured *view, Diagnostic *error)
     view->op = op;
     view->num_inputs = input_count(op);
     view->num_inits = op->num_operands - view->num_inputs;
-    if (op->num_regions)
+    if (op->info->regions)
         view->body = op_body(op);
     return true;
 }

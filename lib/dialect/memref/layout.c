@@ -1,15 +1,21 @@
 /* Infers the strides and offsets of views, exactly as MLIR's verifier expects them. */
 #include "dialect/memref/layout.h"
 
-typedef struct {
-    Ints strides;
-    int64_t offset;
-} Layout;
+bool find_layout(Type *memref, Layout *layout)
+{
+    if (!memref_strides(memref, &layout->strides, &layout->offset))
+        return false;
+    /* MLIR does not count on the strides outside a dim of size 0. */
+    for (int i = 0; i < memref->rank && has_identity_layout(memref); i++)
+        if (layout->strides.at[i] == 0)
+            layout->strides.at[i] = DYNAMIC;
+    return true;
+}
 
 static Layout layout_of(Type *memref)
 {
     Layout layout = {0};
-    memref_strides(memref, &layout.strides, &layout.offset);
+    find_layout(memref, &layout);
     return layout;
 }
 

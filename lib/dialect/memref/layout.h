@@ -3,6 +3,14 @@
 
 #include "dialect/tensor/shape.h"
 
+typedef struct {
+    Ints strides;
+    int64_t offset;
+} Layout;
+
+/* What the type of a view may assume. False for a layout map that is not strided. */
+bool find_layout(Type *memref, Layout *layout);
+
 /* Offsets, sizes and strides are constants or DYNAMIC. The result has only the dims `kept`. */
 Type *subview_type(Type *source, Ints offsets, Ints sizes, Ints strides, Ints kept);
 /* The dims of its source that a memref.subview keeps. False if its type fits no choice of them. */

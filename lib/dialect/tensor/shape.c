@@ -96,15 +96,3 @@ int64_t size_mul(int64_t a, int64_t b)
     return a == DYNAMIC || b == DYNAMIC || __builtin_mul_overflow(a, b, &product) ? DYNAMIC
                                                                                   : product;
 }
-
-bool shapes_compatible(Type *a, Type *b)
-{
-    if (a->rank == UNRANKED || b->rank == UNRANKED)
-        return true;
-    if (a->rank != b->rank)
-        return false;
-    for (int i = 0; i < a->rank; i++)
-        if (!sizes_compatible(a->shape[i], b->shape[i]))
-            return false;
-    return true;
-}

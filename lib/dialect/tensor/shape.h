@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dialect/ops.h"
+#include "ir/syntax/verifier.h"
 
 /* A list such as [4, %n]: constants, where each DYNAMIC stands for the next operand of `op`. */
 typedef struct {
@@ -36,9 +37,3 @@ bool find_kept_dims(Ints sizes, Ints shape, Ints *kept);
 /* Arithmetic on sizes, strides and offsets. DYNAMIC spreads, and stands for an overflow too. */
 int64_t size_add(int64_t a, int64_t b);
 int64_t size_mul(int64_t a, int64_t b);
-/* They may be equal at run time. */
-static inline bool sizes_compatible(int64_t a, int64_t b)
-{
-    return a == b || a == DYNAMIC || b == DYNAMIC;
-}
-bool shapes_compatible(Type *a, Type *b);
