@@ -31,7 +31,7 @@ typedef struct {
     OptionGroups groups; /* the program's own come first, and the command's last */
     const CommandOptions *command;
     const Yaml *flags;
-    const char *input_path;
+    const Yaml *config; /* the -c file, or NULL */
     Job job;
 } Invocation;
 
@@ -93,8 +93,9 @@ static bool take_operands(Invocation *call, Strings operands, Diagnostic *error)
         return fail(error, NULL, "unexpected argument '%s': give one FILE",
                     operands.at[required + 1]);
     call->job.operand = required ? operands.at[0] : NULL;
-    call->input_path = operands.count > required ? operands.at[required] : NULL;
-    int stdin_readers = is_stdin(call->input_path) + (required && is_stdin(call->job.operand)) +
+    if (operands.count > required && !is_stdin(LAST(operands)))
+        call->job.input_path = LAST(operands);
+    int stdin_readers = !call->job.input_path + (required && is_stdin(call->job.operand)) +
                         (call->command->config && is_stdin(call->command->config));
     return stdin_readers <= 1 || fail(error, NULL, "only one input can be standard input");
 }
@@ -118,12 +119,13 @@ static int describe_program(const Invocation *call, Diagnostic *error)
     return is_written ? SUCCESS : BAD_INPUT;
 }
 
-static bool read_config(const Invocation *call, Diagnostic *error)
+static bool read_config(Invocation *call, Diagnostic *error)
 {
     const Source *source = source_read(call->command->config, error);
     Yaml *root = source ? yaml_read(source, error) : NULL;
     if (!root)
         return false;
+    call->config = root;
     if (call->program->list_option && root->kind != YAML_MAP) {
         Yaml *list = root;
         list->key = call->program->list_option;
@@ -134,6 +136,24 @@ static bool read_config(const Invocation *call, Diagnostic *error)
     OptionGroups keys = {call->groups.at, call->groups.count - 1, 0};
     return options_from_yaml(keys, root, error) &&
            options_from_yaml(call->groups, call->flags, error);
+}
+
+/* What is wrong in a file is bad input; what is wrong in a flag is bad usage. */
+static int check_options(const Invocation *call, Diagnostic *error)
+{
+    const char *target = call->job.context_options->target;
+    if (target && !target_find(target, error)) {
+        if (yaml_get(call->flags, "target"))
+            return strpbrk(target, "./") ? BAD_INPUT : BAD_USAGE;
+        locate_error(error, yaml_get(call->config, "target")->location);
+        return BAD_INPUT;
+    }
+    if (!call->program->check || call->program->check(call->groups.at[0].values, error))
+        return KEEP_GOING;
+    if (!call->config)
+        return BAD_USAGE;
+    locate_error(error, call->config->location);
+    return BAD_INPUT;
 }
 
 static int read_command_line(Invocation *call, int argc, char **argv, Diagnostic *error)
@@ -149,16 +169,7 @@ static int read_command_line(Invocation *call, int argc, char **argv, Diagnostic
         return BAD_USAGE;
     if (call->command->config && !read_config(call, error))
         return BAD_INPUT;
-
-    /* What is wrong in an option file is bad input; what is wrong in a flag is bad usage. */
-    const char *target = call->job.context_options->target;
-    if (target && !target_find(target, error)) {
-        const Yaml *flag = yaml_get(call->flags, "target");
-        return flag && !strpbrk(target, "./") ? BAD_USAGE : BAD_INPUT;
-    }
-    if (call->program->check && !call->program->check(call->groups.at[0].values, error))
-        return call->command->config ? BAD_INPUT : BAD_USAGE;
-    return KEEP_GOING;
+    return check_options(call, error);
 }
 
 static bool run_job(Invocation *call, Diagnostic *error)
@@ -166,12 +177,11 @@ static bool run_job(Invocation *call, Diagnostic *error)
     Job *job = &call->job;
     if (call->command->verbose)
         on_note(report_note);
-    job->output_path = call->command->out;
-    job->module = load_module(call->input_path, &job->source, error);
+    job->module = load_module(job->input_path, &job->source, error);
     if (!job->module || !apply_context_options(job->context_options, job->module, error) ||
         !call->program->run(job, call->groups.at[0].values, error))
         return false;
-    PUSH(job->files, (Output){job->output_path, &job->output});
+    PUSH(job->files, (Output){call->command->out, &job->output});
     return write_outputs(job->files, error);
 }
 

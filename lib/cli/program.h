@@ -8,13 +8,13 @@
 
 /* One run of a program. */
 typedef struct {
-    const char *operand;  /* the argument before FILE, if the program takes one */
-    const Source *source; /* FILE */
-    Op *module;           /* read from it, with --target and --fp recorded if they were given */
+    const char *operand;    /* the argument before FILE, if the program takes one */
+    const char *input_path; /* FILE, or NULL for standard input */
+    const Source *source;
+    Op *module; /* read from it, with --target and --fp recorded if they were given */
     const ContextOptions *context_options;
-    const char *output_path; /* of -o, or NULL */
-    Text output;             /* goes to -o or standard output if the run succeeds */
-    Outputs files;           /* further results: all are written, or none */
+    Text output;   /* goes to -o or standard output if the run succeeds */
+    Outputs files; /* further results: all are written, or none */
 } Job;
 
 typedef struct {

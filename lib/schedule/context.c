@@ -1,13 +1,20 @@
 #include "schedule/context.h"
 
+static const char *const fp_words[] = {"strict", "default", "fast", NULL};
+
 const Option context_options[] = {
     OPTION(ContextOptions, target, STRING,
            "native, a built-in target such as scalar or avx2, or FILE.yaml "
            "(default: the module's, else native)"),
     OPTION(ContextOptions, fp, CHOICE, "floating-point rules, if not the module's",
-           CHOICES("strict", "default", "fast")),
+           .choices = fp_words),
     {0},
 };
+
+const char *fp_option_word(const ContextOptions *options)
+{
+    return options->fp >= 0 ? fp_words[options->fp] : NULL;
+}
 
 bool apply_context_options(const ContextOptions *options, Op *module, Diagnostic *error)
 {

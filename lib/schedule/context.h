@@ -10,6 +10,8 @@ typedef struct {
 
 extern const Option context_options[];
 
+/* What `fp` was given as, or NULL. */
+const char *fp_option_word(const ContextOptions *options);
 /* Records on the module whichever of the two options were given. */
 bool apply_context_options(const ContextOptions *options, Op *module, Diagnostic *error);
 /* Takes both from the module, or their defaults, and records them there for later stages. */

@@ -55,6 +55,13 @@ bool fail(Diagnostic *error, Location location, const char *format, ...)
     return false;
 }
 
+bool locate_error(Diagnostic *error, Location location)
+{
+    if (!error->location)
+        error->location = location;
+    return false;
+}
+
 void on_note(void (*listener)(const Diagnostic *))
 {
     note_listener = listener;

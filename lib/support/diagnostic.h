@@ -29,6 +29,8 @@ const Source *source_read(const char *path, Diagnostic *error);
 bool fail(Diagnostic *error, Location location, const char *format, ...) PRINTF_LIKE(3, 4);
 bool vfail(Diagnostic *error, Location location, const char *format, va_list arguments)
     PRINTF_LIKE(3, 0);
+/* Gives an error that has no location this one, and returns false. */
+bool locate_error(Diagnostic *error, Location location);
 
 /* "FILE:LINE:COL: SEVERITY: MESSAGE [PROGRAM]", then the line and a caret if `with_excerpt`. */
 void render_diagnostic(Text *out, const Diagnostic *diagnostic, const char *severity,

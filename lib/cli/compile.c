@@ -1,0 +1,145 @@
+#include "cli/compile.h"
+
+#include <string.h>
+
+#include "cli/emit_c.h"
+#include "schedule/plan.h"
+#include "schedule/schedule.h"
+
+typedef struct {
+    const Yaml *steps;
+    bool print_pipeline;
+    Schedule schedule;
+} CompileOptions;
+
+static const Option compile_options[] = {
+    OPTION(CompileOptions, steps, YAML,
+           "run this schedule instead of planning one; -c FILE takes it as the whole file"),
+    OPTION(CompileOptions, print_pipeline, FLAG,
+           "print the shell pipeline that gives the same C, instead of the C"),
+    {0},
+};
+
+static OptionGroup c_group;
+
+/* Gives the planner's text, and the steps that reading it back gives. */
+static bool plan(Op *module, Text *text, Schedule *schedule, Diagnostic *error)
+{
+    Context context;
+    if (!resolve_context(module, &context, error))
+        return false;
+    text_add(text, "");
+    plan_schedule(&context, module, text);
+    const char *yaml = arena_copy(text->bytes, text->length + 1);
+    const Yaml *list = yaml_read(source_from_text("<plan>", yaml, text->length), error);
+    if (list && list->kind == YAML_NOTHING) {
+        text_add(text, "[]\n");
+        return true;
+    }
+    return list && read_schedule(list, schedule, error);
+}
+
+static void add_shell_word(Text *out, const char *word)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                "0123456789_-+.,/:=";
+    if (*word && !word[strspn(word, plain)]) {
+        text_printf(out, " %s", word);
+        return;
+    }
+    text_add(out, " '");
+    for (const char *c = word; *c; c++) {
+        if (*c == '\'')
+            text_add(out, "'\\'");
+        text_char(out, *c);
+    }
+    text_char(out, '\'');
+}
+
+static void add_flag(Text *out, const char *flag, const char *value)
+{
+    if (value) {
+        text_printf(out, " %s", flag);
+        add_shell_word(out, value);
+    }
+}
+
+/* The first command reads the file and records the target and fp mode for the others. */
+static void add_command(Text *out, const Job *job, const char *name)
+{
+    if (out->length) {
+        text_printf(out, " |\n    ir-%s", name);
+        return;
+    }
+    const ContextOptions *options = job->context_options;
+    text_printf(out, "ir-%s", name);
+    add_flag(out, "<", job->input_path);
+    add_flag(out, "--target", options->target);
+    add_flag(out, "--fp", fp_option_word(options));
+}
+
+static void print_pipeline(Job *job, Schedule schedule, const COptions *c)
+{
+    Text *out = &job->output;
+    for (int i = 0; i < schedule.count; i++) {
+        add_command(out, job, schedule.at[i].call.step->name);
+        Strings flags = options_as_flags(schedule.at[i].groups, schedule.at[i].options);
+        for (int j = 0; j < flags.count; j++)
+            add_shell_word(out, flags.at[j]);
+    }
+    add_command(out, job, "emit-c");
+    add_flag(out, "--prefix", c->prefix);
+    add_flag(out, "--header", c->header);
+    text_char(out, '\n');
+}
+
+static bool check_compile(void *values, Diagnostic *error)
+{
+    CompileOptions *options = values;
+    return !options->steps || read_schedule(options->steps, &options->schedule, error);
+}
+
+static bool compile(Job *job, void *values, Diagnostic *error)
+{
+    CompileOptions *options = values;
+    if (!options->steps && !plan(job->module, NEW(Text), &options->schedule, error))
+        return false;
+    if (options->print_pipeline) {
+        print_pipeline(job, options->schedule, c_group.values);
+        return true;
+    }
+    return run_schedule(options->schedule, job->module, error) &&
+           emit_job(job, c_group.values, error);
+}
+
+int compile_main(int argc, char **argv)
+{
+    c_group = option_group(NULL, c_options, sizeof(COptions));
+    const Program program = {
+        .name = "ir-compile",
+        .summary = "plan a schedule or read one, run it and emit C",
+        .options = compile_options,
+        .options_size = sizeof(CompileOptions),
+        .groups = {&c_group, 1, 0},
+        .list_option = "steps",
+        .check = check_compile,
+        .run = compile,
+    };
+    return program_main(&program, argc, argv);
+}
+
+static bool print_plan(Job *job, void *options, Diagnostic *error)
+{
+    (void)options;
+    return plan(job->module, &job->output, &(Schedule){0}, error);
+}
+
+int schedule_main(int argc, char **argv)
+{
+    const Program program = {
+        .name = "ir-schedule",
+        .summary = "print the schedule that ir-compile would run, as YAML",
+        .run = print_plan,
+    };
+    return program_main(&program, argc, argv);
+}

@@ -1,0 +1,67 @@
+#include "schedule/driver.h"
+
+#include "ir/syntax.h"
+#include "transform/canonicalize/simplify.h"
+
+bool check_step(const StepCall *call, Diagnostic *error)
+{
+    return check_match(call->match, error) &&
+           (!call->step->check || call->step->check(call->options, error));
+}
+
+static bool apply_tagged(const StepCall *call, const Context *context, Op *op, Diagnostic *why)
+{
+    if (!call->match->set_tag)
+        return call->step->apply(context, op, call->options, why);
+    Attr *tag = op_attr(op, "ir.tag");
+    set_attr(op, "ir.tag", string_attr(call->match->set_tag));
+    if (call->step->apply(context, op, call->options, why))
+        return true;
+    set_attr(op, "ir.tag", tag);
+    return false;
+}
+
+/* `changed` gets each function once: the ops of one function are adjacent in `ops`. */
+static bool apply_to_each(const StepCall *call, const Context *context, Ops ops, Ops *changed,
+                          Diagnostic *error)
+{
+    for (int i = 0; i < ops.count; i++) {
+        Op *op = ops.at[i];
+        if (is_erased(op))
+            continue;
+        Op *function = function_holding(op);
+        if (apply_tagged(call, context, op, error)) {
+            note(op->location, "applied %s to %s", call->step->name, op->name);
+            if (function && (!changed->count || LAST(*changed) != function))
+                PUSH(*changed, function);
+        } else if (context->is_explicit) {
+            return false;
+        } else {
+            note(error->location, "%s skipped %s: %s", call->step->name, op->name, error->message);
+        }
+    }
+    return true;
+}
+
+bool run_step(const StepCall *call, Op *module, Diagnostic *error)
+{
+    const Step *step = call->step;
+    Context context;
+    Ops ops = {0}, changed = {0};
+    if (!resolve_context(module, &context, error))
+        return false;
+    context.is_explicit = is_explicit_match(call->match);
+    if (!select_ops(call->match, step, call->options, &context, module, &ops, error) ||
+        !apply_to_each(call, &context, ops, &changed, error))
+        return false;
+    if (!ops.count) {
+        note(NULL, "%s found no op that it fits", step->name);
+        return true;
+    }
+    for (int i = 0; !step->skips_cleanup && i < changed.count; i++)
+        simplify(changed.at[i]);
+    normalize_module(module);
+    return verify_module(module, error) ||
+           fail(error, error->location, "%s made invalid IR, which is a bug to report: %s",
+                step->name, error->message);
+}

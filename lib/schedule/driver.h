@@ -1,0 +1,17 @@
+/* Runs one step on a module. Filters and schedules both come through here. */
+#pragma once
+
+#include "schedule/context.h"
+#include "schedule/match.h"
+
+/* A step and the values of its options. */
+typedef struct {
+    const Step *step;
+    void *options;
+    Match *match;
+} StepCall;
+
+/* Everything that can be checked without the IR. */
+bool check_step(const StepCall *call, Diagnostic *error);
+/* Leaves the module normalized and verified. An error may have no location. */
+bool run_step(const StepCall *call, Op *module, Diagnostic *error);

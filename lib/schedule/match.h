@@ -1,0 +1,37 @@
+/* The options that every step has for choosing its ops. All that are given must hold. */
+#pragma once
+
+#include "support/map.h"
+#include "transform/step.h"
+
+typedef struct {
+    const char *func;
+    Strings op, name;
+    int interface;
+    const Yaml *attrs;
+    const char *result_type;
+    Strings operand_types, tag;
+    bool untagged;
+    Ints nth;
+    const char *set_tag;
+
+    /* Filled by `check_match`. */
+    Type *result;
+    Types operands;
+    Map *attribute_of_text;
+} Match;
+
+extern const Option match_options[];
+
+/* Reads the types and attributes that the options spell. Call before the functions below. */
+bool check_match(Match *match, Diagnostic *error);
+/* The options name ops, and not just a function to look in. */
+bool is_explicit_match(const Match *match);
+/*
+ * The ops to offer to the step, in the order of the text. Fails if `func` names no function, or if
+ * an explicit match finds no op.
+ */
+bool select_ops(const Match *match, const Step *step, const void *options, const Context *context,
+                Op *module, Ops *selected, Diagnostic *error);
+/* `op` if it is a function, else the one round it, or NULL. */
+Op *function_holding(Op *op);

@@ -1,0 +1,5 @@
+#include "schedule/registry.h"
+
+const Step *const all_steps[] = {
+    NULL,
+};
