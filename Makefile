@@ -1,42 +1,114 @@
+# all         the programs in $(BUILD)/bin, and $(BUILD)/libir.a
+# deps        install missing packages with the system's package manager
+# demo        compile examples/dense.mlir through the filters, check it and time it
+# test        the bats suite; TESTS=FILE... runs part of it
+# test-sanitized, test-mlir, conformance CORPUS=DIR, lint, bench, install, clean
 BUILD ?= build
+PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
-PACKAGES = yaml-0.1 libxxhash
+PKG_CONFIG ?= pkg-config
+TESTS ?= $(wildcard test/*.bats)
+export BUILD CC PKG_CONFIG
 
-ALL_CFLAGS = -std=c11 -D_XOPEN_SOURCE=700 -Wall -Wextra -ffp-contract=off -Ilib $(CFLAGS)
-LDLIBS := $(shell pkg-config --libs $(PACKAGES)) -lm
+# Asked once, and only when a recipe needs the answer: `deps` may be about to install them.
+PACKAGES = yaml-0.1 libxxhash
+ask_once = $(eval $1 := $$(shell $(PKG_CONFIG) $2 $(PACKAGES) 2>/dev/null))$($1)
+PACKAGE_CFLAGS = $(call ask_once,PACKAGE_CFLAGS,--cflags)
+PACKAGE_LIBS = $(call ask_once,PACKAGE_LIBS,--libs)
+
+# Folding and the interpreter must round as written, on every compiler.
+BASE_CFLAGS = -std=c11 -D_XOPEN_SOURCE=700 -Wall -Wextra -ffp-contract=off -Ilib $(PACKAGE_CFLAGS)
+COMPILE = $(CC) $(BASE_CFLAGS) $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) $(CFLAGS) $(LDFLAGS)
+LIBS = $(PACKAGE_LIBS) $(LDLIBS) -lm
+SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
 
 LIB_SOURCES := $(sort $(shell find lib -name '*.c'))
 LIB_OBJECTS = $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/share.o
-PROGRAMS = $(patsubst filters/%.c,$(BUILD)/bin/%,$(wildcard filters/*.c))
-SHARED_FILES := $(sort $(shell find share -type f))
+FILTER_OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard filters/*.c))
+PROGRAMS = $(FILTER_OBJECTS:$(BUILD)/obj/filters/%.o=$(BUILD)/bin/%)
+SHARED_FILES := $(sort $(shell find share -type f ! -name '.*' ! -name '*~'))
 
 all: $(BUILD)/libir.a $(PROGRAMS)
 
-$(BUILD)/obj/%.o: %.c
-	@mkdir -p $(@D)
-	$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
+deps:
+	@.ci/packages install build test
 
-$(BUILD)/share.c: lib/support/embed.sh $(SHARED_FILES)
-	@mkdir -p $(@D)
-	sh $^ >$@
+# Everything that is built waits for this, and this for `deps` when that is asked for.
+packages: $(filter deps,$(MAKECMDGOALS))
+	@.ci/packages check build
 
-$(BUILD)/obj/share.o: $(BUILD)/share.c
+ifneq ($(filter clean,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
+
+# A stamp changes when its text does, so other flags or a deleted file rebuild what they affect.
+STAMP_compile = $(COMPILE)
+STAMP_link = $(LINK) $(LIBS)
+STAMP_sources = $(LIB_SOURCES)
+STAMP_share = $(SHARED_FILES)
+$(addprefix $(BUILD)/stamp/,compile link sources share): packages
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CFLAGS) -c $< -o $@
+	@text='$(subst ','\'',$(STAMP_$(@F)))'; \
+	printf '%s\n' "$$text" | cmp -s - $@ || printf '%s\n' "$$text" >$@
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/stamp/compile
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c $< -o $@
+
+$(BUILD)/share.c: lib/support/embed.sh $(SHARED_FILES) $(BUILD)/stamp/share
+	@sh $< $(SHARED_FILES) >$@
+
+$(BUILD)/obj/share.o: $(BUILD)/share.c $(BUILD)/stamp/compile
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c $< -o $@
 
 # Objects in different folders share base names, so they are appended, never replaced.
-$(BUILD)/libir.a: $(LIB_OBJECTS)
+$(BUILD)/libir.a: $(LIB_OBJECTS) $(BUILD)/stamp/sources
 	@rm -f $@
-	@$(AR) qcs $@ $^
+	@$(AR) qcs $@ $(LIB_OBJECTS)
 
-$(BUILD)/bin/%: $(BUILD)/obj/filters/%.o $(BUILD)/libir.a
+$(PROGRAMS): $(BUILD)/bin/%: $(BUILD)/obj/filters/%.o $(BUILD)/libir.a $(BUILD)/stamp/link
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
+	$(LINK) $< $(BUILD)/libir.a $(LIBS) -o $@
+
+test: all
+	@test/run $(TESTS)
+
+test-sanitized: packages
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)'
+
+test-mlir: all
+	@.ci/packages check mlir
+	@test/run $(wildcard test/mlir/*.bats)
+
+conformance: all
+	@test -n "$(CORPUS)" || { echo 'usage: make conformance CORPUS=DIR' >&2; exit 2; }
+	@PATH="$(abspath $(BUILD))/bin:$$PATH" test/conformance "$(CORPUS)"
+
+lint: packages
+	@.ci/packages check lint
+	@.ci/lint $(BASE_CFLAGS)
+
+# test/bench/run says what SEED, ROWS, TARGET and PEERS do.
+bench: all
+	@.ci/packages check bench
+	@test/bench/run
+
+demo: all
+	@test/bench/demo
+
+install: all
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 $(PROGRAMS) "$(DESTDIR)$(PREFIX)/bin"
+	for page in man/*.[1-9]; do \
+	    folder="$(DESTDIR)$(PREFIX)/share/man/man$${page##*.}"; \
+	    install -d "$$folder" && install -m 644 "$$page" "$$folder" || exit; \
+	done
 
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all clean
-.SECONDARY:
+.PHONY: all deps packages test test-sanitized test-mlir conformance lint bench demo install clean
 .DELETE_ON_ERROR:
--include $(LIB_OBJECTS:.o=.d)
+-include $(LIB_OBJECTS:.o=.d) $(FILTER_OBJECTS:.o=.d)
