@@ -1,6 +1,7 @@
 #include "analysis/slice.h"
 
 #include "analysis/bounds.h"
+#include "dialect/memref/layout.h"
 
 static bool inserts(const Op *op)
 {
@@ -83,37 +84,13 @@ Slice slice_compose(Slice outer, Slice inner)
     return slice;
 }
 
-/* Where several dims of size 1 could be the kept one, a subview's strides may tell which. */
-static bool stride_fits(const Op *op, int dim, int kept)
-{
-    Ints from, to, steps = attr_ints(op_attr(op, "static_strides"));
-    int64_t offset, stride;
-    if (op->kind != MEMREF_SUBVIEW || !memref_strides(operand(op, 0)->type, &from, &offset) ||
-        !memref_strides(result(op, 0)->type, &to, &offset))
-        return true;
-    if (from.at[dim] == DYNAMIC || steps.at[dim] == DYNAMIC ||
-        __builtin_mul_overflow(from.at[dim], steps.at[dim], &stride))
-        stride = DYNAMIC;
-    return stride == to.at[kept];
-}
-
-static Ints match_dims(const Op *op, Ints sizes, Ints shape, bool by_stride)
-{
-    Ints kept = {0};
-    for (int i = 0; i < sizes.count && kept.count < shape.count; i++)
-        if (sizes.at[i] != 1 ||
-            (shape.at[kept.count] == 1 && (!by_stride || stride_fits(op, i, kept.count))))
-            PUSH(kept, i);
-    return kept;
-}
-
 Ints kept_dims(const Op *op)
 {
-    Ints sizes = attr_ints(op_attr(op, "static_sizes"));
+    Ints kept, sizes = attr_ints(op_attr(op, "static_sizes"));
     Ints shape = shape_of(inserts(op) ? operand(op, 0)->type : result(op, 0)->type);
     if (shape.count == sizes.count)
         return ints_iota(shape.count);
-    Ints kept = match_dims(op, sizes, shape, true);
-    bool fits = kept.count == shape.count && ints_equal(ints_permuted(sizes, kept), shape);
-    return fits ? kept : match_dims(op, sizes, shape, false);
+    if (op->kind != MEMREF_SUBVIEW || !find_subview_dims(op, &kept))
+        find_kept_dims(sizes, shape, &kept);
+    return kept;
 }

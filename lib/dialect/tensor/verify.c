@@ -5,8 +5,8 @@
 
 bool verify_same_element(const Op *op, Diagnostic *error, Type *a, Type *b)
 {
-    REQUIRE(a->element == b->element, "needs one element type, but has %s and %s", type_text(a),
-            type_text(b));
+    REQUIRE(element_of(a) == element_of(b), "needs one element type, but has %s and %s",
+            type_text(a), type_text(b));
     return true;
 }
 

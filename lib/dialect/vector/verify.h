@@ -1,6 +1,7 @@
 /* The `.verify` hooks of the vector dialect. */
 #pragma once
 
+#include "dialect/tensor/verify.h"
 #include "dialect/vector/shapes.h"
 #include "ir/syntax/format.h"
 
@@ -22,4 +23,3 @@ Verify verify_type_cast, verify_create_mask, verify_constant_mask, verify_mask;
 
 /* `type` is a vector of this shape. `what` names it in the message, as in "a result". */
 bool verify_vector_shape(const Op *op, Diagnostic *error, const char *what, Type *type, Ints shape);
-bool verify_same_element(const Op *op, Diagnostic *error, Type *a, Type *b);

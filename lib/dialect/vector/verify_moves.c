@@ -9,13 +9,6 @@ bool verify_vector_shape(const Op *op, Diagnostic *error, const char *what, Type
     return true;
 }
 
-bool verify_same_element(const Op *op, Diagnostic *error, Type *a, Type *b)
-{
-    REQUIRE(element_of(a) == element_of(b), "needs %s and %s to have one element type",
-            type_text(a), type_text(b));
-    return true;
-}
-
 static bool verify_keeps_element(Op *op, Diagnostic *error)
 {
     return verify_same_element(op, error, operand(op, 0)->type, result(op, 0)->type);
