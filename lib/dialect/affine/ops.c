@@ -108,14 +108,14 @@ static bool verify_reductions(Op *op, Diagnostic *error)
     Ints kinds = attr_ints(op_attr(op, "reductions"));
     REQUIRE(kinds.count == op->num_results, "needs a reduction for each result");
     for (int i = 0; i < kinds.count; i++) {
-        REQUIRE(kinds.at[i] >= 0 && kinds.at[i] < affine_reduction_count,
+        REQUIRE(kinds.at[i] >= 0 && kinds.at[i] < atomic_kind_count,
                 "has an unknown reduction");
         OpKind combiner = affine_reduction(op, i);
         Type *type = result(op, i)->type;
-        REQUIRE(combiner != OP_KIND_COUNT && is_scalar(type) &&
-                    takes_floats(combiner) == is_float(type),
+        REQUIRE(combiner == ATOMIC_ASSIGN ||
+                    (is_scalar(type) && takes_floats(combiner) == is_float(type)),
                 "cannot reduce %s with \"%s\"", type_text(type),
-                affine_reductions[kinds.at[i]].word);
+                atomic_kinds[kinds.at[i]].word);
     }
     return true;
 }

@@ -1,15 +1,15 @@
 #include "dialect/affine/parts.h"
 
-const AffineReduction affine_reductions[] = {
+const AtomicKind atomic_kinds[] = {
     {"addf", ARITH_ADDF},       {"addi", ARITH_ADDI},         {"andi", ARITH_ANDI},
-    {"assign", OP_KIND_COUNT},  {"maximumf", ARITH_MAXIMUMF}, {"maxnumf", ARITH_MAXNUMF},
+    {"assign", ATOMIC_ASSIGN},  {"maximumf", ARITH_MAXIMUMF}, {"maxnumf", ARITH_MAXNUMF},
     {"maxs", ARITH_MAXSI},      {"maxu", ARITH_MAXUI},        {"minimumf", ARITH_MINIMUMF},
     {"minnumf", ARITH_MINNUMF}, {"mins", ARITH_MINSI},        {"minu", ARITH_MINUI},
     {"mulf", ARITH_MULF},       {"muli", ARITH_MULI},         {"ori", ARITH_ORI},
     {"xori", ARITH_XORI},
 };
 
-const int affine_reduction_count = COUNT_OF(affine_reductions);
+const int atomic_kind_count = COUNT_OF(atomic_kinds);
 
 /* The map in attribute `name`, on the operands from `start`. */
 static AppliedMap applied(const Op *op, const char *name, int start)
@@ -65,7 +65,7 @@ Values affine_inits(const Op *loop)
 
 OpKind affine_reduction(const Op *parallel, int index)
 {
-    return affine_reductions[attr_int(op_attr(parallel, "reductions")->items[index])].combiner;
+    return atomic_kinds[attr_int(op_attr(parallel, "reductions")->items[index])].combiner;
 }
 
 AffineAccess affine_access(const Op *op)

@@ -37,11 +37,14 @@ AffineAccess affine_access(const Op *op);
 AppliedMap affine_constraints(const Op *op);
 bool is_affine_equality(const Op *op, int constraint);
 
-/* The kinds of reduction, in the order of the numbers in affine.parallel's `reductions`. */
+/* The combiner of the kind that keeps the new value, and so needs no op. */
+#define ATOMIC_ASSIGN OP_KIND_COUNT
+
+/* By the numbers in affine.parallel's `reductions` and memref.atomic_rmw's `kind`. */
 typedef struct {
     const char *word;
-    OpKind combiner; /* OP_KIND_COUNT for "assign", which combines nothing */
-} AffineReduction;
+    OpKind combiner;
+} AtomicKind;
 
-extern const AffineReduction affine_reductions[];
-extern const int affine_reduction_count;
+extern const AtomicKind atomic_kinds[];
+extern const int atomic_kind_count;

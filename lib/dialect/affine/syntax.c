@@ -196,8 +196,8 @@ static int64_t parse_reduction(Parser *p)
 {
     Location start = here(p);
     Attr *word = parse_attribute(p);
-    for (int i = 0; i < affine_reduction_count; i++)
-        if (word == string_attr(affine_reductions[i].word))
+    for (int i = 0; i < atomic_kind_count; i++)
+        if (word == string_attr(atomic_kinds[i].word))
             return i;
     syntax_error(p, start, "expected a kind of reduction, such as \"addf\"");
 }
@@ -241,7 +241,7 @@ static void print_parallel(Printer *p, Op *op)
     if (!ints_equal(steps, ints_filled(steps.count, 1)))
         print(p, " step (%D)", steps);
     for (int i = 0; i < kinds.count; i++)
-        print(p, "%s\"%s\"", i ? ", " : " reduce (", affine_reductions[kinds.at[i]].word);
+        print(p, "%s\"%s\"", i ? ", " : " reduce (", atomic_kinds[kinds.at[i]].word);
     if (kinds.count)
         print(p, ") -> (%T)", types_of(op_results(op)));
     print_region(p, &op->regions[0], false);
