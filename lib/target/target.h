@@ -30,3 +30,7 @@ int64_t target_lanes(const Target *target, Type *element);
 /* Whether `op`, an ELEMENTWISE op, has an intrinsic when its element types come `lanes` at a time.
  */
 bool target_has_intrinsic(const Target *target, const Op *op, int64_t lanes);
+/* Whether a value of this vector type fits one register. Such a type can be loaded and stored. */
+bool target_holds_type(const Target *target, Type *type);
+/* Whether `op`, which has a vector operand or result and no region, has a row in the tables. */
+bool target_can_emit(const Target *target, const Op *op);
