@@ -167,11 +167,6 @@ bool is_at_most(Expr *a, Expr *b)
     return a == b || least_with(b, -1, a, &(int){FUEL}) >= 0;
 }
 
-static int64_t greatest_common_divisor(int64_t a, int64_t b)
-{
-    return b ? greatest_common_divisor(b, a % b) : a;
-}
-
 static bool is_multiple(Expr *expr, int64_t divisor, int *fuel);
 
 static bool atom_is_multiple(Expr *atom, int64_t divisor, int *fuel)

@@ -66,6 +66,10 @@ static inline bool is_integer(Type *type)
 {
     return type->kind == TYPE_INTEGER;
 }
+static inline bool is_signless(Type *type)
+{
+    return is_integer(type) && type->signedness == SIGNLESS;
+}
 static inline bool is_index(Type *type)
 {
     return type->kind == TYPE_INDEX;

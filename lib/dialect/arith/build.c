@@ -54,6 +54,19 @@ Value *build_cast(Builder *at, OpKind kind, Value *a, Type *element)
     return build_value(at, (int)kind, VALUES(a), with_element(a->type, element), NULL);
 }
 
+OpKind conversion_kind(Type *from, Type *to, bool is_unsigned)
+{
+    if (is_float(from) && is_float(to) && from->width != to->width)
+        return from->width < to->width ? ARITH_EXTF : ARITH_TRUNCF;
+    if (is_signless(from) && is_signless(to))
+        return from->width > to->width ? ARITH_TRUNCI : is_unsigned ? ARITH_EXTUI : ARITH_EXTSI;
+    if (is_signless(from) && is_float(to))
+        return is_unsigned ? ARITH_UITOFP : ARITH_SITOFP;
+    if (is_float(from) && is_signless(to))
+        return is_unsigned ? ARITH_FPTOUI : ARITH_FPTOSI;
+    return is_index(from) && is_signless(to) ? ARITH_INDEX_CAST : OP_KIND_COUNT;
+}
+
 static Value *build_comparison(Builder *at, int kind, int predicate, Value *a, Value *b)
 {
     Type *type = with_element(a->type, integer_type(1));

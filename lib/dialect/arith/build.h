@@ -50,6 +50,8 @@ Value *build_unary(Builder *at, OpKind kind, Value *a);
 Value *build_binary(Builder *at, OpKind kind, Value *a, Value *b);
 /* The result has `a`'s shape and this element type. */
 Value *build_cast(Builder *at, OpKind kind, Value *a, Type *element);
+/* The one op that converts between two different scalar types, or OP_KIND_COUNT. */
+OpKind conversion_kind(Type *from, Type *to, bool is_unsigned);
 Value *build_cmpi(Builder *at, IntPredicate predicate, Value *a, Value *b);
 Value *build_cmpf(Builder *at, FloatPredicate predicate, Value *a, Value *b);
 Value *build_select(Builder *at, Value *condition, Value *a, Value *b);

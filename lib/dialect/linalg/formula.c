@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "dialect/arith/build.h"
 #include "dialect/linalg/named.h"
 #include "dialect/linalg/structured.h"
 #include "ir/syntax.h"
@@ -80,29 +81,11 @@ static Value *add_constant(Formula *f, Attr *value)
     return add_op(f, ARITH_CONSTANT, NO_VALUES, value->type, ATTRS({"value", value}));
 }
 
-static bool is_signless(Type *type)
-{
-    return is_integer(type) && type->signedness == SIGNLESS;
-}
-
-static OpKind conversion(Type *from, Type *to, bool is_unsigned)
-{
-    if (is_float(from) && is_float(to) && from->width != to->width)
-        return from->width < to->width ? ARITH_EXTF : ARITH_TRUNCF;
-    if (is_signless(from) && is_signless(to))
-        return from->width > to->width ? ARITH_TRUNCI : is_unsigned ? ARITH_EXTUI : ARITH_EXTSI;
-    if (is_signless(from) && is_float(to))
-        return is_unsigned ? ARITH_UITOFP : ARITH_SITOFP;
-    if (is_float(from) && is_signless(to))
-        return is_unsigned ? ARITH_FPTOUI : ARITH_FPTOSI;
-    return is_index(from) && is_signless(to) ? ARITH_INDEX_CAST : UNDEFINED;
-}
-
 static Value *convert(Formula *f, Value *value, Type *to, bool is_unsigned)
 {
     if (value->type == to)
         return value;
-    OpKind kind = conversion(value->type, to, is_unsigned);
+    OpKind kind = conversion_kind(value->type, to, is_unsigned);
     if (kind != UNDEFINED)
         return add_op(f, kind, VALUES(value), to, NULL);
     fail(f->error, f->op->location, "%s cannot convert %s elements to %s; use a linalg.generic",

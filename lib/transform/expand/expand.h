@@ -30,3 +30,5 @@ Value *expand_softmax(Op *softmax);
  * Signatures and calls change alike, so give it the module, or each of its functions and globals.
  */
 void expand_vectors(const Target *target, Op *root);
+/* Call this first: it refuses the few ops that cannot work on a memref or tensor of vectors. */
+bool can_expand_vectors(const Op *root, Diagnostic *why);
