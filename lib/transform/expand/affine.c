@@ -16,7 +16,12 @@ static const int atomic_combiners[] = {
 static Value *build_update(Builder *at, int64_t kind, Value *old, Value *operand)
 {
     int combiner = atomic_combiners[kind];
-    return combiner == ASSIGN ? operand : build_binary(at, (OpKind)combiner, old, operand);
+    if (combiner == ASSIGN)
+        return operand;
+    Type *type = old->type, *plain = is_integer(type) ? integer_type(type->width) : type;
+    old = build_reinterpreted(at, old, plain);
+    operand = build_reinterpreted(at, operand, plain);
+    return build_reinterpreted(at, build_binary(at, (OpKind)combiner, old, operand), type);
 }
 
 /* The map in attribute `name`, applied to the operands from `first` on. */
@@ -70,8 +75,9 @@ static Value *build_reduction_start(Builder *at, int64_t kind, Type *type)
 {
     int combiner = atomic_combiners[kind];
     bool starts_at_zero = combiner == ASSIGN || combiner == ARITH_ADDF;
-    return build_splat_constant(
-        at, type, starts_at_zero ? 0 : combiner_identity((OpKind)combiner, element_of(type)));
+    Type *plain = is_integer(type) ? integer_type(type->width) : type;
+    Bits identity = starts_at_zero ? 0 : combiner_identity((OpKind)combiner, element_of(type));
+    return build_reinterpreted(at, build_splat_constant(at, plain, identity), type);
 }
 
 void expand_affine_parallel(Op *op)

@@ -15,7 +15,7 @@ func.func private @walk(%m: memref<4x5xi32>, %n: index) {
     affine.yield %next : i32
   }
   vector.print %total : i32
-  %both:2 = affine.parallel (%i, %j) = (0, max(1, symbol(%n) - 4)) to (min(4, symbol(%n)), 5) step (1, 2) reduce ("addi", "maxs") -> (i32, i32) {
+  %both:2 = affine.parallel (%i, %j) = (0, max(1, symbol(%n) - 4)) to (min(4, symbol(%n)), 5) step (1, 2) reduce ("addi", "ori") -> (i32, i32) {
     %element = affine.load %m[%i, %j] : memref<4x5xi32>
     affine.yield %element, %element : i32, i32
   }

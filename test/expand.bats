@@ -1,0 +1,58 @@
+# The expansions that precede bufferization, and the lowering to loops: the C that comes out of them
+# prints what the interpreter prints for the ops as written.
+load helpers/common
+
+# Strict C gives the interpreter's bits, so the texts are equal.
+assert_compiles_exactly() {
+    ir-run "$data/expand/$1.mlir" >interpreted.txt
+    [ -s interpreted.txt ]
+    for target in scalar native; do
+        ir-run --native --fp strict --target "$target" "$data/expand/$1.mlir" >compiled.txt
+        diff -u interpreted.txt compiled.txt
+    done
+}
+
+@test "pad, generate, splat, concat, gather, scatter and arithmetic on tensors" {
+    assert_compiles_exactly tensor
+}
+
+@test "pack, unpack and softmax, with ragged and run-time tiles" {
+    assert_compiles_exactly pack
+}
+
+@test "affine loops, conditions, accesses and index splitting, and atomic updates" {
+    assert_compiles_exactly affine
+}
+
+@test "loops keep the order of each sum, and of reads that an output overlaps" {
+    assert_compiles_exactly loops
+}
+
+@test "vectors are moved about, passed, returned and carried" {
+    assert_compiles_exactly movement
+}
+
+@test "contractions, reductions, scans and bit casts, masked or not" {
+    assert_compiles_exactly arithmetic
+}
+
+@test "transfers, gathers and memrefs of vectors touch only the lanes that are on" {
+    assert_compiles_exactly memory
+}
+
+@test "-v says which vector op stays scalar, and why" {
+    run -0 --separate-stderr ir-emit-c -v --target scalar "$data/expand/arithmetic.mlir"
+    [[ $stderr == *"vector.scan stays scalar: scalar has no register for vector<2x3xf32>"* ]]
+}
+
+@test "reshaping a memref of vectors is refused" {
+    run -1 --separate-stderr ir-emit-c <<'EOF'
+func.func @flat(%m: memref<2x3xvector<4xf32>>, %i: index, %v: vector<4xf32>) {
+  %flat = memref.collapse_shape %m [[0, 1]] : memref<2x3xvector<4xf32>> into memref<6xvector<4xf32>>
+  memref.store %v, %flat[%i] : memref<6xvector<4xf32>>
+  return
+}
+EOF
+    [ -z "$output" ]
+    [[ $stderr == *":2:"*"cannot compile memref.collapse_shape on memref<2x3xvector<4xf32>>"* ]]
+}
