@@ -1,127 +1,96 @@
 /* The affine dialect's control flow and accesses, and atomic updates, as scf and memref ops. */
+#include "dialect/affine/parts.h"
 #include "dialect/arith/build.h"
 #include "dialect/arith/combiner.h"
 #include "dialect/scf/build.h"
 #include "transform/expand/composite.h"
 #include "transform/lower_loops/nest.h"
 
-/* By the number of an atomic update's kind. An assignment has no op. */
-enum { ASSIGN = OP_KIND_COUNT };
-static const int atomic_combiners[] = {
-    ARITH_ADDF,  ARITH_ADDI,  ARITH_ANDI,     ASSIGN,        ARITH_MAXIMUMF, ARITH_MAXNUMF,
-    ARITH_MAXSI, ARITH_MAXUI, ARITH_MINIMUMF, ARITH_MINNUMF, ARITH_MINSI,    ARITH_MINUI,
-    ARITH_MULF,  ARITH_MULI,  ARITH_ORI,      ARITH_XORI,
-};
-
-static Value *build_update(Builder *at, int64_t kind, Value *old, Value *operand)
+/* arith has no ops on signed and unsigned integers. */
+static Type *signless(Type *type)
 {
-    int combiner = atomic_combiners[kind];
-    if (combiner == ASSIGN)
+    return is_integer(type) ? integer_type(type->width) : type;
+}
+
+static Value *build_update(Builder *at, OpKind combiner, Value *old, Value *operand)
+{
+    if (combiner == ATOMIC_ASSIGN)
         return operand;
-    Type *type = old->type, *plain = is_integer(type) ? integer_type(type->width) : type;
-    old = build_reinterpreted(at, old, plain);
-    operand = build_reinterpreted(at, operand, plain);
-    return build_reinterpreted(at, build_binary(at, (OpKind)combiner, old, operand), type);
+    Type *type = old->type;
+    old = build_reinterpreted(at, old, signless(type));
+    operand = build_reinterpreted(at, operand, signless(type));
+    return build_reinterpreted(at, build_binary(at, combiner, old, operand), type);
 }
 
-/* The map in attribute `name`, applied to the operands from `first` on. */
-static Exprs applied(const Op *op, const char *name, int first)
+static Exprs applied(AppliedMap map)
 {
-    AffineMap *map = op_attr(op, name)->map;
-    return map_apply(map, indices_of(operand_range(op, first, map->num_dims + map->num_symbols)));
+    return map_apply(map.map, indices_of(map.operands));
 }
 
-/* The least or greatest of `count` expressions from `first` on. */
-static Value *build_extremum(Builder *at, ExprKind kind, Exprs exprs, int first, int count)
+static Value *build_extremum(Builder *at, ExprKind kind, AppliedMap map)
 {
-    Expr *extremum = exprs.at[first];
-    for (int i = 1; i < count; i++)
-        extremum = expr_binary(kind, extremum, exprs.at[first + i]);
+    Exprs exprs = applied(map);
+    Expr *extremum = exprs.at[0];
+    for (int i = 1; i < exprs.count; i++)
+        extremum = expr_binary(kind, extremum, exprs.at[i]);
     return build_index(at, extremum);
 }
 
-static void move_body(Block *from, Block *into, Location location)
+static Values build_reduction_starts(Builder *at, const Op *parallel)
 {
-    for (int i = 0; i < from->arguments.count; i++)
-        into->arguments.at[i]->name = from->arguments.at[i]->name;
-    Builder *at = builder_at_end(into, location);
-    build_yield(at, inline_block(from, into->arguments, at));
+    Values starts = op_results(parallel);
+    for (int i = 0; i < starts.count; i++) {
+        OpKind combiner = affine_reduction(parallel, i);
+        Type *type = starts.at[i]->type;
+        Bits start = combiner == ARITH_ADDF ? 0 : combiner_identity(combiner, element_of(type));
+        starts.at[i] =
+            build_reinterpreted(at, build_splat_constant(at, signless(type), start), type);
+    }
+    return starts;
 }
 
-void expand_affine_for(Op *op)
+void expand_affine_loop(Op *op)
 {
     Builder *at = builder_before(op);
-    Exprs lowers = applied(op, "lowerBoundMap", 0);
-    Exprs uppers = applied(op, "upperBoundMap", segment_start(op, 1));
-    Value *lower = build_extremum(at, EXPR_MAX, lowers, 0, lowers.count);
-    Value *upper = build_extremum(at, EXPR_MIN, uppers, 0, uppers.count);
-    Value *step = build_index_constant(at, attr_int(op_attr(op, "step")));
-    Op *loop = build_for(at, lower, upper, step, op_segment(op, 2));
-    set_attr(loop, "ir.tag", op_attr(op, "ir.tag"));
-    move_body(op_body(op), op_body(loop), op->location);
-    replace_op(op, op_results(loop));
-}
-
-static Values build_grouped_bounds(Op *op, ExprKind kind, Exprs exprs, const char *groups_name)
-{
-    Ints groups = attr_ints(op_attr(op, groups_name));
-    Values bounds = ZEROED(Values, groups.count);
-    for (int i = 0, first = 0; i < groups.count; first += (int)groups.at[i++])
-        bounds.at[i] = build_extremum(builder_before(op), kind, exprs, first, (int)groups.at[i]);
-    return bounds;
-}
-
-static Value *build_reduction_start(Builder *at, int64_t kind, Type *type)
-{
-    int combiner = atomic_combiners[kind];
-    bool starts_at_zero = combiner == ASSIGN || combiner == ARITH_ADDF;
-    Type *plain = is_integer(type) ? integer_type(type->width) : type;
-    Bits identity = starts_at_zero ? 0 : combiner_identity((OpKind)combiner, element_of(type));
-    return build_reinterpreted(at, build_splat_constant(at, plain, identity), type);
-}
-
-void expand_affine_parallel(Op *op)
-{
-    AffineMap *lower_map = op_attr(op, "lowerBoundsMap")->map;
-    Exprs upper_exprs = applied(op, "upperBoundsMap", lower_map->num_dims + lower_map->num_symbols);
-    Values lowers =
-        build_grouped_bounds(op, EXPR_MAX, applied(op, "lowerBoundsMap", 0), "lowerBoundsGroups");
-    Values uppers = build_grouped_bounds(op, EXPR_MIN, upper_exprs, "upperBoundsGroups");
-    Nest nest = {.at = builder_before(op)};
-    Values steps = build_indices(nest.at, constant_exprs(attr_ints(op_attr(op, "steps"))));
-    Ints kinds = attr_ints(op_attr(op, "reductions"));
-    for (int i = 0; i < kinds.count; i++)
-        PUSH(nest.carried, build_reduction_start(nest.at, kinds.at[i], result(op, i)->type));
-
-    Values indices = {0};
-    for (int i = 0; i < steps.count; i++) {
-        Op *loop = nest_loop(&nest, lowers.at[i], uppers.at[i], steps.at[i]);
-        PUSH(indices, named(for_index(loop), op_body(op)->arguments.at[i]->name));
+    bool is_parallel = op->kind == AFFINE_PARALLEL;
+    Nest nest = {.at = at,
+                 .carried = is_parallel ? build_reduction_starts(at, op) : affine_inits(op)};
+    AffineRanges ranges = affine_ranges(op);
+    Values arguments = {0};
+    for (int i = 0; i < ranges.count; i++) {
+        Value *lower = build_extremum(nest.at, EXPR_MAX, ranges.at[i].lower);
+        Value *upper = build_extremum(nest.at, EXPR_MIN, ranges.at[i].upper);
+        Value *step = build_index_constant(nest.at, ranges.at[i].step);
+        PUSH(arguments, for_index(nest_loop(&nest, lower, upper, step)));
     }
-    Values yielded = inline_block(op_body(op), indices, nest.at);
-    for (int i = 0; i < kinds.count; i++)
-        yielded.at[i] = build_update(nest.at, kinds.at[i], nest.carried.at[i], yielded.at[i]);
+    if (!is_parallel)
+        PUSH_ALL(arguments, nest.carried);
+    for (int i = 0; i < arguments.count; i++)
+        arguments.at[i]->name = op_body(op)->arguments.at[i]->name;
+    Values yielded = inline_block(op_body(op), arguments, nest.at);
+    for (int i = 0; is_parallel && i < yielded.count; i++)
+        yielded.at[i] =
+            build_update(nest.at, affine_reduction(op, i), nest.carried.at[i], yielded.at[i]);
     replace_op(op, close_nest(&nest, yielded));
 }
 
 void expand_affine_if(Op *op)
 {
     Builder *at = builder_before(op);
-    Exprs constraints = applied(op, "condition", 0);
+    Exprs constraints = applied(affine_constraints(op));
     Value *zero = build_index_constant(at, 0), *condition = NULL;
     for (int i = 0; i < constraints.count; i++) {
-        bool is_equality = i < 64 && op_attr(op, "condition")->bits >> i & 1;
         Value *side = build_index(at, constraints.at[i]);
-        Value *holds = build_cmpi(at, is_equality ? CMPI_EQ : CMPI_SGE, side, zero);
+        Value *holds = build_cmpi(at, is_affine_equality(op, i) ? CMPI_EQ : CMPI_SGE, side, zero);
         condition = build_both(at, condition, holds);
     }
     if (!condition)
         condition = build_constant(at, bool_attr(true));
     Op *branch = build(at, SCF_IF, VALUES(condition), types_of(op_results(op)), NULL);
-    for (int i = 0; i < 2; i++)
-        if (op->regions[i].first)
-            move_body(op->regions[i].first, region_add_block(&branch->regions[i], NO_TYPES),
-                      op->location);
+    for (int i = 0; i < 2 && op->regions[i].first; i++) {
+        at = builder_at_end(region_add_block(&branch->regions[i], NO_TYPES), op->location);
+        build_yield(at, inline_block(op->regions[i].first, NO_VALUES, at));
+    }
     replace_op(op, op_results(branch));
 }
 
@@ -135,7 +104,7 @@ void expand_affine_access(Op *op)
     };
     Builder *at = builder_before(op);
     Values operands = operand_range(op, 0, op->num_results ? 1 : 2);
-    Values indices = build_indices(at, applied(op, "map", operands.count));
+    Values indices = build_indices(at, applied(affine_access(op).indices));
     PUSH_ALL(operands, indices);
     Op *access = build(at, plain_kinds[op->kind], operands, types_of(op_results(op)), NULL);
     replace_op(op, op_results(access));
@@ -178,7 +147,8 @@ void expand_atomic_rmw(Op *op)
     Builder *at = builder_before(op);
     Values indices = operand_range(op, 2, op->num_operands - 2);
     Value *old = build_load(at, operand(op, 1), indices);
-    Value *updated = build_update(at, attr_int(op_attr(op, "kind")), old, operand(op, 0));
+    OpKind combiner = atomic_kinds[attr_int(op_attr(op, "kind"))].combiner;
+    Value *updated = build_update(at, combiner, old, operand(op, 0));
     build_store(at, updated, operand(op, 1), indices);
     replace_op(op, VALUES(old));
 }

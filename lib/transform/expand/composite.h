@@ -12,8 +12,7 @@ void expand_scatter(Op *op);
 /* An ELEMENTWISE op on ranked tensors, or a tensor.bitcast. */
 void expand_elementwise(Op *op);
 
-void expand_affine_for(Op *op);
-void expand_affine_parallel(Op *op);
+void expand_affine_loop(Op *op);
 void expand_affine_if(Op *op);
 void expand_affine_access(Op *op);
 void expand_linearize(Op *op);

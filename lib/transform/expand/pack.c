@@ -4,6 +4,7 @@
  *
  *   10x7  =pad=>  12x8  =expand_shape=>  3x4x4x2  =transpose=>  3x4 tiles of 4x2
  */
+#include "dialect/linalg/pack.h"
 #include "dialect/arith/build.h"
 #include "dialect/linalg/structured.h"
 #include "transform/expand/composite.h"
@@ -24,27 +25,25 @@ static void add_split_dim(Blocking *blocking, Value *packed, int dim, Ints *grou
     LAST(blocking->padded_sizes) = expr_mul(LAST(blocking->padded_sizes), extent_of(packed, dim));
 }
 
-static Blocking blocking_of(const Op *op, Value *packed)
+static Blocking blocking_of(const Op *op)
 {
-    Ints tiled = attr_ints(op_attr(op, "inner_dims_pos"));
-    Ints outer = attr_ints(op_attr(op, "outer_dims_perm"));
-    int rank = packed->type->rank - tiled.count;
+    Packing packing = packing_of(op);
+    Value *packed = packing.packed;
+    Ints tiled = packing.tiled_dims;
+    int rank = packing.outer_dims.count;
     Blocking blocking = {0};
-    Attrs groups = {0};
-    Ints padded_shape = {0};
+    DimGroups groups = {0};
     for (int dim = 0; dim < rank; dim++) {
         Ints group = {0};
         PUSH(blocking.padded_sizes, expr_constant(1));
-        add_split_dim(&blocking, packed, outer.count ? ints_find(outer, dim) : dim, &group);
+        add_split_dim(&blocking, packed, ints_find(packing.outer_dims, dim), &group);
         if (ints_find(tiled, dim) >= 0)
             add_split_dim(&blocking, packed, rank + ints_find(tiled, dim), &group);
-        PUSH(groups, int_array_attr(group));
-        Ints sizes = ints_permuted(static_values(blocking.split_sizes), group);
-        PUSH(padded_shape, ints_find(sizes, DYNAMIC) < 0 ? ints_product(sizes) : DYNAMIC);
+        PUSH(groups, group);
     }
     blocking.split = tensor_type(static_values(blocking.split_sizes), packed->type->element);
-    blocking.padded = tensor_type(padded_shape, packed->type->element);
-    blocking.reassociation = array_attr(groups);
+    blocking.padded = with_shape(blocking.split, collapsed_shape(shape_of(blocking.split), groups));
+    blocking.reassociation = reassociation_attr(groups);
     return blocking;
 }
 
@@ -77,7 +76,7 @@ Value *expand_pack(Op *pack)
 {
     Builder *at = builder_before(pack);
     Value *source = operand(pack, 0);
-    Blocking blocking = blocking_of(pack, operand(pack, 1));
+    Blocking blocking = blocking_of(pack);
     if (segment_size(pack, 2)) {
         Exprs low = constant_exprs(ints_filled(source->type->rank, 0));
         source = build_padded(at, source, low, blocking.padded_sizes, operand(pack, 2));
@@ -92,7 +91,7 @@ Value *expand_unpack(Op *unpack)
 {
     Builder *at = builder_before(unpack);
     Value *into = operand(unpack, 1);
-    Blocking blocking = blocking_of(unpack, operand(unpack, 0));
+    Blocking blocking = blocking_of(unpack);
     Value *packed = build_as_static(at, operand(unpack, 0));
     Value *empty = build_empty(at, blocking.split_sizes, packed->type->element);
     Value *padded = build_permuted(at, packed, empty, blocking.packed_dims);

@@ -1,6 +1,7 @@
 /* The vector ops that compute: lane by lane, across lanes in row-major order, and on their bits. */
 #include "dialect/arith/build.h"
 #include "dialect/arith/combiner.h"
+#include "dialect/vector/shapes.h"
 #include "support/integer.h"
 #include "transform/expand/vector/lanes.h"
 
@@ -72,7 +73,7 @@ static Folding folding_of(const Op *op)
         return op->kind == VECTOR_OUTERPRODUCT ? outer_product_of(op) : reduction_of(op);
     Folding folding = {operand_range(op, 0, 2), {0}, operand(op, 2)};
     for (int i = 0; i < 3; i++)
-        PUSH(folding.maps, op_attr(op, "indexing_maps")->items[i]->map);
+        PUSH(folding.maps, contraction_map(op, i));
     return folding;
 }
 

@@ -1,6 +1,7 @@
 /* A memref or tensor of vectors becomes one of scalars: memref<8xvector<4xf32>> is memref<8x4xf32>.
  */
 #include "dialect/arith/build.h"
+#include "dialect/tensor/shape.h"
 #include "dialect/vector/build.h"
 #include "ir/syntax.h"
 #include "transform/expand/vector/lanes.h"
@@ -22,11 +23,6 @@ static Value *container_of(const Op *op)
     return NULL;
 }
 
-static int64_t scaled(int64_t number, int64_t factor)
-{
-    return number == DYNAMIC || __builtin_mul_overflow(number, factor, &number) ? DYNAMIC : number;
-}
-
 static Type *flattened(Type *type, const void *context)
 {
     (void)context;
@@ -39,8 +35,8 @@ static Type *flattened(Type *type, const void *context)
     if (is_memref(type) && type->layout && memref_strides(type, &strides, &offset)) {
         Ints flat_strides = dense_strides(shape);
         for (int i = 0; i < strides.count; i++)
-            flat_strides.at[i] = scaled(strides.at[i], element_count(type->element));
-        flat.layout = strided_attr(flat_strides, scaled(offset, element_count(type->element)));
+            flat_strides.at[i] = size_mul(strides.at[i], element_count(type->element));
+        flat.layout = strided_attr(flat_strides, size_mul(offset, element_count(type->element)));
     }
     return type_intern(flat);
 }
