@@ -50,6 +50,11 @@ static void report_note(const Diagnostic *diagnostic)
     report(diagnostic, "note", false);
 }
 
+void report_warning(const Diagnostic *diagnostic)
+{
+    report(diagnostic, "warning", false);
+}
+
 static void exit_out_of_memory(void)
 {
     fprintf(stderr, "%s: error: out of memory\n", program_name);

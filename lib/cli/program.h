@@ -34,5 +34,8 @@ typedef struct {
 /* Returns the exit status: 0, 1 for bad input or a refusal, 2 for bad usage. */
 int program_main(const Program *program, int argc, char **argv);
 
+/* On standard error, with or without -v. */
+void report_warning(const Diagnostic *diagnostic);
+
 /* Reads the IR in `path` (NULL or "-" for standard input) as FILE is read. NULL on failure. */
 Op *load_module(const char *path, const Source **source, Diagnostic *error);

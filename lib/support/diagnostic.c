@@ -11,7 +11,7 @@ const Source *source_from_text(const char *name, const char *text, size_t length
 {
     size_t mark = length >= 3 && !memcmp(text, "\xEF\xBB\xBF", 3) ? 3 : 0;
     Source *source = NEW(Source);
-    *source = (Source){name, text + mark, length - mark, sources};
+    *source = (Source){name, text + mark, length - mark, mark, sources};
     sources = source;
     return source;
 }

@@ -12,6 +12,7 @@ typedef struct Source {
     const char *name;
     const char *text; /* NUL-terminated, without a byte-order mark */
     size_t length;
+    size_t mark_length; /* of the byte-order mark that comes before `text` in the file */
     struct Source *next;
 } Source;
 

@@ -1,0 +1,311 @@
+#include "run/check.h"
+
+#include "ir/syntax.h"
+#include "run/compare.h"
+#include "run/demands.h"
+#include "run/functions.h"
+#include "run/interpret.h"
+#include "run/native.h"
+
+/* A reference of more steps, about a second's worth, is compiled. */
+enum { MOST_INTERPRETED_STEPS = 55 * 1000 * 1000, PERTURBED_RUNS = 4 };
+/* An error this many times what one perturbed run allows anywhere needs no second one. */
+enum { HOPELESS = 8 };
+
+/* One of the two programs. */
+typedef struct {
+    Op *module;
+    Ops functions; /* in the same order in both */
+    Executable *executable;
+} Side;
+
+typedef struct {
+    Side reference, candidate;
+    const CheckOptions *options;
+    Tolerance tolerance;
+    Diagnostics *warnings;
+    Diagnostic *error;
+} Checker;
+
+/* The check of one function. */
+typedef struct {
+    int index;
+    bool is_large;
+    Arrays inputs, candidate_inputs;
+    Outcome expected, actual;
+    VEC(Comparison) comparisons;
+    Ints compared; /* per comparison: a result, or past those an argument */
+} Trial;
+
+static bool run_side(Checker *checker, Side *side, int index, Arrays inputs, bool is_compiled,
+                     Outcome *outcome)
+{
+    if (!is_compiled)
+        return interpret(side->functions.at[index], inputs, (InterpretOptions){0}, outcome,
+                         checker->error) == RUN_FINISHED;
+    if (!side->executable)
+        side->executable = build_executable(side->module, side->functions, checker->error);
+    return side->executable &&
+           run_executable(side->executable, index, inputs, outcome, checker->error);
+}
+
+static bool run_reference(Checker *checker, Trial *trial)
+{
+    Side *side = &checker->reference;
+    Op *function = side->functions.at[trial->index];
+    InterpretOptions options = {.step_limit =
+                                    checker->options->interpret ? 0 : MOST_INTERPRETED_STEPS};
+    RunStatus status =
+        interpret(function, trial->inputs, options, &trial->expected, checker->error);
+    trial->is_large = status == RUN_TOO_LONG;
+    note(function->location, "@%s: the reference is %s, and FILE is %s", function_name(function),
+         trial->is_large ? "compiled (scalar, strict) because it is large" : "interpreted",
+         trial->is_large || checker->options->native ? "compiled" : "interpreted");
+    if (!trial->is_large)
+        return status == RUN_FINISHED;
+    set_module_target(side->module, target_find("scalar", checker->error));
+    set_module_fp(side->module, FP_STRICT);
+    return run_side(checker, side, trial->index, trial->inputs, true, &trial->expected);
+}
+
+/* Bufferization may have made a tensor a memref, in any layout. */
+static bool adapt_inputs(Checker *checker, Trial *trial)
+{
+    const Op *function = checker->candidate.functions.at[trial->index];
+    Types wanted = function_inputs(function_signature(function));
+    Types given =
+        function_inputs(function_signature(checker->reference.functions.at[trial->index]));
+    for (int i = 0; i < wanted.count; i++) {
+        Array *input = trial->inputs.at[i];
+        if (wanted.at[i] == given.at[i]) {
+            PUSH(trial->candidate_inputs, array_retain(input));
+            continue;
+        }
+        Array *copy = shape_is_instance(array_sizes(input), wanted.at[i])
+                          ? array_create_as(wanted.at[i], array_sizes(input))
+                          : NULL;
+        if (!copy)
+            return fail(checker->error, function->location,
+                        "%s is %s, but the reference gets the shape %s; give a --shape that fits",
+                        argument_label(function, i), type_text(wanted.at[i]),
+                        shape_text(array_sizes(input)));
+        array_copy(copy, input);
+        PUSH(trial->candidate_inputs, copy);
+    }
+    return true;
+}
+
+static const Array *observed(const Outcome *outcome, int64_t index)
+{
+    return index < outcome->results.count ? outcome->results.at[index]
+                                          : outcome->arguments.at[index - outcome->results.count];
+}
+
+static void start_comparisons(const Checker *checker, Trial *trial)
+{
+    const Op *function = checker->candidate.functions.at[trial->index];
+    int results = trial->expected.results.count;
+    for (int i = 0; i < results + trial->inputs.count; i++) {
+        const Array *expected = observed(&trial->expected, i),
+                    *actual = observed(&trial->actual, i);
+        int argument = i - results;
+        if (argument >= 0) {
+            if (!expected ||
+                (!outcome_changed(&trial->expected, argument, trial->inputs.at[argument]) &&
+                 !outcome_changed(&trial->actual, argument, trial->candidate_inputs.at[argument])))
+                continue;
+            actual = actual ? actual : trial->candidate_inputs.at[argument];
+        }
+        const char *label =
+            argument < 0 ? formatted("result %d", i) : argument_label(function, argument);
+        PUSH(trial->comparisons, start_comparison(label, expected, actual, checker->tolerance));
+        PUSH(trial->compared, i);
+    }
+}
+
+static Difference find_difference(const Trial *trial)
+{
+    Difference difference = {0};
+    for (int i = 0; i < trial->comparisons.count && !difference.message; i++)
+        difference = first_difference(&trial->comparisons.at[i]);
+    return difference;
+}
+
+/* Where the reference gives what it never wrote, any value is right. */
+static void excuse_unspecified(const Checker *checker, Trial *trial)
+{
+    Outcome other;
+    if (interpret(checker->reference.functions.at[trial->index], trial->inputs,
+                  (InterpretOptions){.zeroes_unspecified = true}, &other,
+                  &(Diagnostic){0}) != RUN_FINISHED)
+        return;
+    for (int i = 0; i < trial->comparisons.count; i++)
+        if (observed(&other, trial->compared.at[i]))
+            allow_unspecified(&trial->comparisons.at[i], observed(&other, trial->compared.at[i]));
+    outcome_free(&other);
+}
+
+/* Where rounding its inputs moves the reference, rounding on the way may move the candidate. */
+static double excuse_sensitivity(Checker *checker, Trial *trial, uint64_t seed)
+{
+    Arrays inputs = {0};
+    for (int i = 0; i < trial->inputs.count; i++)
+        PUSH(inputs, checked_memory(perturbed_copy(trial->inputs.at[i], &seed)));
+    Outcome other;
+    double most = 0;
+    if (run_side(checker, &checker->reference, trial->index, inputs, trial->is_large, &other)) {
+        for (int i = 0; i < trial->comparisons.count; i++) {
+            const Array *moved = observed(&other, trial->compared.at[i]);
+            double allowed =
+                moved ? allow_sensitivity(&trial->comparisons.at[i], moved, checker->tolerance) : 0;
+            most = allowed > most ? allowed : most;
+        }
+        outcome_free(&other);
+    }
+    release_arrays(inputs);
+    return most;
+}
+
+static const char *unexcused_difference(Checker *checker, Trial *trial)
+{
+    Difference difference = find_difference(trial);
+    if (difference.message && !trial->is_large) {
+        excuse_unspecified(checker, trial);
+        difference = find_difference(trial);
+    }
+    for (int run = 0; run < PERTURBED_RUNS && difference.is_in_floats; run++) {
+        note(NULL, "%s; measuring how sensitive the reference is", difference.message);
+        double most = excuse_sensitivity(checker, trial, (uint64_t)run);
+        difference = find_difference(trial);
+        if (difference.error > HOPELESS * most && run > 0)
+            break;
+    }
+    return difference.message;
+}
+
+static void warn_if_vacuous(const Checker *checker, const Trial *trial)
+{
+    const Op *function = checker->reference.functions.at[trial->index];
+    if (trial->expected.printed.text.length)
+        return;
+    for (int i = 0; i < trial->comparisons.count; i++)
+        if (!is_vacuous(&trial->comparisons.at[i]))
+            return;
+    const char *message =
+        formatted("nothing of @%s was compared: it gives no element that is defined and not NaN",
+                  function_name(function));
+    PUSH(*checker->warnings, (Diagnostic){function->location, message});
+}
+
+static bool run_trial(Checker *checker, Trial *trial)
+{
+    if (!adapt_inputs(checker, trial) || !run_reference(checker, trial) ||
+        !run_side(checker, &checker->candidate, trial->index, trial->candidate_inputs,
+                  trial->is_large || checker->options->native, &trial->actual))
+        return false;
+    start_comparisons(checker, trial);
+    const char *message = unexcused_difference(checker, trial);
+    if (!message)
+        message = printed_difference(&trial->expected.printed, &trial->actual.printed,
+                                     checker->tolerance);
+    const Op *function = checker->candidate.functions.at[trial->index];
+    if (message)
+        return fail(checker->error, function->location, "@%s differs: %s", function_name(function),
+                    message);
+    warn_if_vacuous(checker, trial);
+    return true;
+}
+
+static void finish_trial(Trial *trial)
+{
+    for (int i = 0; i < trial->comparisons.count; i++)
+        finish_comparison(&trial->comparisons.at[i]);
+    release_arrays(trial->inputs);
+    release_arrays(trial->candidate_inputs);
+    outcome_free(&trial->expected);
+    outcome_free(&trial->actual);
+}
+
+static bool are_interchangeable(Types a, Types b)
+{
+    bool are = a.count == b.count;
+    for (int i = 0; are && i < a.count; i++)
+        are =
+            element_of(a.at[i]) == element_of(b.at[i]) && is_shaped(a.at[i]) == is_shaped(b.at[i]);
+    return are;
+}
+
+/* Functions of nested modules can share a name; those pair up in order. */
+static Map functions_by_name(const Op *module)
+{
+    Map by_name = {0};
+    Ops functions = defined_functions(module);
+    for (int i = functions.count - 1; i >= 0; i--) {
+        Ops *namesakes = map_get(&by_name, function_name(functions.at[i]));
+        if (!namesakes) {
+            namesakes = NEW(Ops);
+            map_put(&by_name, function_name(functions.at[i]), namesakes);
+        }
+        PUSH(*namesakes, functions.at[i]);
+    }
+    return by_name;
+}
+
+static bool pair_functions(Checker *checker)
+{
+    Map by_name = functions_by_name(checker->candidate.module);
+    for (int i = 0; i < checker->reference.functions.count; i++) {
+        const Op *original = checker->reference.functions.at[i];
+        Ops *namesakes = map_get(&by_name, function_name(original));
+        if (!namesakes || !namesakes->count)
+            return fail(checker->error, original->location,
+                        "FILE does not define @%s; name a function that both have with --entry",
+                        function_name(original));
+        Op *function = namesakes->at[--namesakes->count];
+        Type *wanted = function_signature(original), *type = function_signature(function);
+        if (!are_interchangeable(function_inputs(wanted), function_inputs(type)) ||
+            !are_interchangeable(function_results(wanted), function_results(type)))
+            return fail(checker->error, function->location,
+                        "@%s has the type %s, but the reference has %s", function_name(function),
+                        type_text(type), type_text(wanted));
+        PUSH(checker->candidate.functions, function);
+    }
+    return true;
+}
+
+static bool choose_functions(Checker *checker)
+{
+    Side *side = &checker->reference;
+    if (!checker->options->entry)
+        side->functions = public_functions(side->module);
+    if (side->functions.count)
+        return true;
+    Op *entry = find_entry(side->module, checker->options->entry, checker->error);
+    PUSH(side->functions, entry);
+    return entry != NULL;
+}
+
+bool check_modules(Op *reference, Op *candidate, const CheckOptions *options,
+                   const InputOptions *inputs, Diagnostics *warnings, Diagnostic *error)
+{
+    Checker checker = {.reference.module = reference,
+                       .candidate.module = candidate,
+                       .options = options,
+                       .warnings = warnings,
+                       .error = error};
+    FpMode fp;
+    if (!module_fp(candidate, &fp, error) || !choose_functions(&checker) ||
+        !pair_functions(&checker))
+        return false;
+    checker.tolerance = tolerance_for(reference, fp);
+    Map demands = find_demands(reference);
+    bool agrees = true;
+    for (int i = 0; agrees && i < checker.reference.functions.count; i++) {
+        Trial trial = {.index = i};
+        agrees = make_inputs(checker.reference.functions.at[i], inputs, &demands, &trial.inputs,
+                             error) &&
+                 run_trial(&checker, &trial);
+        finish_trial(&trial);
+    }
+    return agrees;
+}

@@ -1,0 +1,25 @@
+/* Finds the functions of a module that can be run, and what symbols refer to. */
+#pragma once
+
+#include "dialect/ops.h"
+
+/* The op that `symbol` names, seen from `from`. `tables` starts empty and caches each module's. */
+Op *lookup_symbol(Map *tables, const Op *from, Attr *symbol);
+
+static inline const char *function_name(const Op *function)
+{
+    return op_attr(function, "sym_name")->text;
+}
+static inline Type *function_signature(const Op *function)
+{
+    return op_attr(function, "function_type")->type;
+}
+
+/* "argument 2 (%bias)" */
+const char *argument_label(const Op *function, int index);
+
+/* Those with a body, in nested modules too. */
+Ops defined_functions(const Op *module);
+Ops public_functions(const Op *module);
+/* The function `name`; without a name, @main or the only candidate. NULL on failure. */
+Op *find_entry(const Op *module, const char *name, Diagnostic *error);

@@ -1,0 +1,22 @@
+/* The arguments of a run: read from files, or seeded random and suited to the program. */
+#pragma once
+
+#include "dialect/ops.h"
+#include "run/array.h"
+#include "support/options.h"
+
+typedef struct {
+    Strings input, shape;
+    int64_t seed;
+} InputOptions;
+
+extern const Option input_options[];
+
+/* Rejects a --shape that is not one. */
+bool check_input_options(const InputOptions *options, Diagnostic *error);
+/* An array per argument; a scalar has rank 0. `demands` is from `find_demands`. */
+bool make_inputs(const Op *function, const InputOptions *options, const Map *demands,
+                 Arrays *inputs, Diagnostic *error);
+
+/* The next number of a sequence that is the same everywhere. */
+uint64_t next_random(uint64_t *state);

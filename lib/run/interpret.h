@@ -1,0 +1,16 @@
+/* The reference interpreter: what every op means, independent of any transformation. */
+#pragma once
+
+#include "ir/op.h"
+#include "run/outcome.h"
+
+typedef struct {
+    int64_t step_limit;      /* about the number of scalar ops to give up after; 0 for no limit */
+    bool zeroes_unspecified; /* what was never written reads as zero, and not as poison */
+} InterpretOptions;
+
+typedef enum { RUN_FINISHED, RUN_FAILED, RUN_TOO_LONG } RunStatus;
+
+/* Calls a function that has a body, on copies of `arguments`. Only RUN_FINISHED fills `outcome`. */
+RunStatus interpret(Op *function, Arrays arguments, InterpretOptions options, Outcome *outcome,
+                    Diagnostic *error);

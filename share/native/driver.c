@@ -1,0 +1,89 @@
+/*
+ * The fixed part of the program that `--native` builds round a kernel; a `call` function for the
+ * module follows it. Usage: driver FUNCTION INPUT OUTPUT. INPUT holds the arguments in the order of
+ * the C parameters. OUTPUT gets the status, then every block with its size.
+ *
+ * Each operand is a heap block of exactly its size, so that a sanitizer sees any overrun.
+ */
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Repeated, this is a NaN or a huge number in every type: an unwritten result cannot pass. */
+enum { POISON = 0x7F };
+
+typedef struct Block {
+    int64_t size;
+    char *bytes;
+    struct Block *next;
+} Block;
+
+static Block *blocks, **last_link = &blocks;
+static FILE *input;
+
+static int call(int function);
+
+static void require(bool condition, const char *what)
+{
+    if (!condition) {
+        fprintf(stderr, "driver: cannot %s\n", what);
+        exit(EXIT_FAILURE);
+    }
+}
+
+/* The product of `count` factors is the size in bytes. */
+void *driver_block(int count, const int64_t *factors)
+{
+    int64_t size = 1;
+    for (int i = 0; i < count; i++) {
+        require(factors[i] >= 0 && (!factors[i] || size <= INT64_MAX / factors[i]),
+                "make a result of this size");
+        size *= factors[i];
+    }
+    Block *block = *last_link = calloc(1, sizeof *block);
+    require(block != NULL, "allocate memory");
+    last_link = &block->next;
+    block->size = size;
+    block->bytes = malloc(size ? (size_t)size : 1);
+    require(block->bytes != NULL, "allocate an operand");
+    return memset(block->bytes, POISON, (size_t)size);
+}
+
+int64_t driver_number(void)
+{
+    int64_t number = 0;
+    require(fread(&number, sizeof number, 1, input) == 1, "read the arguments");
+    return number;
+}
+
+/* Points to the first element, which need not start the block. */
+void *driver_argument(void)
+{
+    int64_t size = driver_number(), first = driver_number();
+    char *bytes = driver_block(1, &size);
+    require(fread(bytes, 1, (size_t)size, input) == (size_t)size, "read the arguments");
+    return bytes + first;
+}
+
+int main(int argc, char **argv)
+{
+    require(argc == 4 && (input = fopen(argv[2], "rb")), "open the arguments");
+    int64_t status = call(atoi(argv[1]));
+    fclose(input);
+
+    FILE *output = fopen(argv[3], "wb");
+    require(output != NULL, "write the results");
+    fwrite(&status, sizeof status, 1, output);
+    while (blocks) {
+        Block *block = blocks;
+        fwrite(&block->size, sizeof block->size, 1, output);
+        fwrite(block->bytes, 1, (size_t)block->size, output);
+        blocks = block->next;
+        free(block->bytes);
+        free(block);
+    }
+    require(!ferror(output) && !fclose(output) && !fflush(stdout), "write the results");
+    return 0;
+}
