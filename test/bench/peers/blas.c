@@ -1,0 +1,155 @@
+/* OpenBLAS, BLIS and MKL through CBLAS, with whichever faster extensions the library has. */
+#include <dlfcn.h>
+#include <stdio.h>
+
+#include "../harness/bench.h"
+
+enum { ROW_MAJOR = 101, PLAIN = 111, TRANSPOSED = 112 };
+typedef const float *In;
+typedef void JitKernel(void *jitter, In a, In b, float *c);
+
+typedef struct {
+    void (*gemm)(int, int, int, int, int, int, float, In, int, In, int, float, float *, int);
+    void (*gemv)(int, int, int, int, float, In, int, In, int, float, float *, int);
+    void (*gemm_batch)(int, int, int, int, int, int, float, In, int, int, In, int, int, float,
+                       float *, int, int, int);
+    int (*jit_create)(void **, int, int, int, int, int, int, float, int, int, float, int);
+    JitKernel *(*jit_kernel)(const void *);
+    void (*openblas_copy)(int, int, int, int, float, In, int, float *, int);
+    void (*mkl_copy)(char, char, size_t, size_t, float, In, size_t, float *, size_t);
+} Blas;
+
+typedef struct {
+    const Blas *blas;
+    int batch, m, n, k, b_layout, b_stride;
+    float alpha;
+    In a, b;
+    float *c;
+    void *jitter;
+    JitKernel *kernel;
+} Product;
+
+static Product product_of(const Gemm *g, const Blas *blas)
+{
+    return (Product){blas,
+                     (int)g->batch,
+                     (int)g->m,
+                     (int)g->n,
+                     (int)g->k,
+                     g->transposes_b ? TRANSPOSED : PLAIN,
+                     (int)(g->transposes_b ? g->k : g->n),
+                     g->alpha,
+                     g->a,
+                     g->b,
+                     .c = g->c};
+}
+
+static void run_gemm(void *state)
+{
+    const Product *p = state;
+    for (long i = 0; i < p->batch; i++)
+        p->blas->gemm(ROW_MAJOR, PLAIN, p->b_layout, p->m, p->n, p->k, p->alpha,
+                      p->a + i * p->m * p->k, p->k, p->b + i * p->k * p->n, p->b_stride, 0,
+                      p->c + i * p->m * p->n, p->n);
+}
+
+static void run_gemv(void *state)
+{
+    const Product *p = state;
+    p->blas->gemv(ROW_MAJOR, PLAIN, p->m, p->k, p->alpha, p->a, p->k, p->b, 1, 0, p->c, 1);
+}
+
+static Call plan_gemm(const Gemm *gemm, void *blas)
+{
+    Product product = product_of(gemm, blas);
+    return CALL(gemm->n == 1 && gemm->batch == 1 ? run_gemv : run_gemm, product);
+}
+
+static void run_batch(void *state)
+{
+    const Product *p = state;
+    p->blas->gemm_batch(ROW_MAJOR, PLAIN, p->b_layout, p->m, p->n, p->k, p->alpha, p->a, p->k,
+                        p->m * p->k, p->b, p->b_stride, p->k * p->n, 0, p->c, p->n, p->m * p->n,
+                        p->batch);
+}
+
+static Call plan_batch(const Gemm *gemm, void *blas)
+{
+    Product product = product_of(gemm, blas);
+    return CALL(run_batch, product);
+}
+
+static void run_jit(void *state)
+{
+    const Product *p = state;
+    for (long i = 0; i < p->batch; i++)
+        p->kernel(p->jitter, p->a + i * p->m * p->k, p->b + i * p->k * p->n,
+                  p->c + i * p->m * p->n);
+}
+
+/* Any status but 0 means that the kernel would only call the ordinary gemm. */
+static Call plan_jit(const Gemm *gemm, void *blas)
+{
+    Product p = product_of(gemm, blas);
+    if (p.blas->jit_create(&p.jitter, ROW_MAJOR, PLAIN, p.b_layout, p.m, p.n, p.k, p.alpha, p.k,
+                           p.b_stride, 0, p.n) != 0)
+        return (Call){0};
+    p.kernel = p.blas->jit_kernel(p.jitter);
+    return CALL(run_jit, p);
+}
+
+static void run_transpose(void *state)
+{
+    const Product *p = state;
+    if (p->blas->mkl_copy)
+        p->blas->mkl_copy('R', 'T', p->m, p->n, 1, p->a, p->n, p->c, p->m);
+    else
+        p->blas->openblas_copy(ROW_MAJOR, TRANSPOSED, p->m, p->n, 1, p->a, p->n, p->c, p->m);
+}
+
+static const char *describe(void *library)
+{
+    static char text[200];
+    const char *(*openblas)(void) = dlsym(library, "openblas_get_config");
+    const char *(*blis)(void) = dlsym(library, "bli_info_get_version_str");
+    const char *(*blis_kernels)(int) = dlsym(library, "bli_arch_string");
+    int (*blis_arch)(void) = dlsym(library, "bli_arch_query_id");
+    void (*mkl)(char *, int) = dlsym(library, "MKL_Get_Version_String");
+    void (*blis_init)(void) = dlsym(library, "bli_init");
+    if (blis_init)
+        blis_init();
+    if (mkl)
+        mkl(text, sizeof text - 1);
+    else if (blis && blis_kernels && blis_arch)
+        snprintf(text, sizeof text, "%s, %s kernels", blis(), blis_kernels(blis_arch()));
+    return openblas ? openblas() : text;
+}
+
+const char *enter_peer(const char *name, const char *library_path, const Problem *problem)
+{
+    void *library = open_library(library_path);
+    Blas found = {
+        .gemm = dlsym(library, "cblas_sgemm"),
+        .gemv = dlsym(library, "cblas_sgemv"),
+        .gemm_batch = dlsym(library, "cblas_sgemm_batch_strided"),
+        .jit_create = dlsym(library, "mkl_cblas_jit_create_sgemm"),
+        .jit_kernel = dlsym(library, "mkl_jit_get_sgemm_ptr"),
+        .openblas_copy = dlsym(library, "cblas_somatcopy"),
+        .mkl_copy = dlsym(library, "MKL_Somatcopy"),
+    };
+    if (!found.gemm || !found.gemv)
+        die("no CBLAS interface", library_path);
+    Blas *blas = kept(&found, sizeof found);
+    enter_with_gemm(name, problem, plan_gemm, blas);
+    /* Only MKL's: the strided batch of OpenBLAS 0.3.34 crashes on small matrices. */
+    if (blas->mkl_copy && blas->gemm_batch && problem->family == BMM)
+        enter_with_gemm(name, problem, plan_batch, blas);
+    if (blas->jit_create)
+        enter_with_gemm(name, problem, plan_jit, blas);
+    if (problem->family == TRANSPOSE && (blas->openblas_copy || blas->mkl_copy)) {
+        Product copy = {blas, .m = (int)problem->dims[0], .n = (int)problem->dims[1],
+                        .a = problem->in[0], .c = problem->out};
+        add_call(enter(name), CALL(run_transpose, copy));
+    }
+    return describe(library);
+}
