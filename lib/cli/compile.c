@@ -3,12 +3,13 @@
 #include <string.h>
 
 #include "cli/emit_c.h"
+#include "ir/syntax.h"
 #include "schedule/plan.h"
 #include "schedule/schedule.h"
 
 typedef struct {
     const Yaml *steps;
-    bool print_pipeline;
+    bool print_pipeline, print_ir;
     Schedule schedule;
 } CompileOptions;
 
@@ -17,6 +18,7 @@ static const Option compile_options[] = {
            "run this schedule instead of planning one; -c FILE takes it as the whole file"),
     OPTION(CompileOptions, print_pipeline, FLAG,
            "print the shell pipeline that gives the same C, instead of the C"),
+    OPTION(CompileOptions, print_ir, FLAG, "print the scheduled IR instead of the C"),
     {0},
 };
 
@@ -108,8 +110,12 @@ static bool compile(Job *job, void *values, Diagnostic *error)
         print_pipeline(job, options->schedule, c_group.values);
         return true;
     }
-    return run_schedule(options->schedule, job->module, error) &&
-           emit_job(job, c_group.values, error);
+    if (!run_schedule(options->schedule, job->module, error))
+        return false;
+    if (!options->print_ir)
+        return emit_job(job, c_group.values, error);
+    print_module(&job->output, job->module);
+    return true;
 }
 
 int compile_main(int argc, char **argv)
