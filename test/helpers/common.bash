@@ -26,3 +26,13 @@ assert_same_results() {
 assert_same_results_native() {
     assert_same_results "$@" --native
 }
+
+# fails_with STATUS PATTERN COMMAND...: it prints nothing, and its message holds the glob PATTERN.
+fails_with() {
+    local status=0 message
+    message=$("${@:3}" 2>&1 >"$BATS_TEST_TMPDIR/.stdout") || status=$?
+    echo "${*:3}: status $status: $message"
+    [ "$status" -eq "$1" ]
+    [ ! -s "$BATS_TEST_TMPDIR/.stdout" ]
+    [[ $message == *$2* ]] || return
+}
