@@ -17,8 +17,8 @@
 
 #include "bench.h"
 
-enum { MAX_ENTRANTS = 64, MIN_ROUNDS = 10, MAX_ROUNDS = 50, ROUNDS_FOR_ALL = 2 };
-static const double sample_seconds = 2e-3, row_seconds = 1.0;
+enum { MAX_ENTRANTS = 64, MIN_ROUNDS = 10, ROUNDS_FOR_ALL = 2 };
+static const double sample_seconds = 2e-3;
 /* Relative to the largest element of the reference. */
 static const float tolerance = 1e-4F;
 
@@ -197,11 +197,11 @@ static void drop_the_hopeless(void)
 
 static double race(void)
 {
-    double peak_flops, start = now();
+    const char *budget = getenv("BENCH_SECONDS");
+    double peak_flops, start = now(), row_seconds = budget ? strtod(budget, NULL) : 1;
     Call call = peak_call(&peak_flops);
     Entrant peak = {.calls = &call, .num_calls = 1};
-    for (int round = 0; round < MIN_ROUNDS || (round < MAX_ROUNDS && now() - start < row_seconds);
-         round++) {
+    for (int round = 0; round < MIN_ROUNDS || now() - start < row_seconds; round++) {
         if (round == ROUNDS_FOR_ALL)
             drop_the_hopeless();
         take_sample(&peak);
