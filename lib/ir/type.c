@@ -140,18 +140,32 @@ Ints dense_strides(Ints shape)
     return strides;
 }
 
+/* The dim in `dim * symbol`, or NULL. */
+static Expr *dim_times_symbol(Expr *atom)
+{
+    if (atom->kind != EXPR_MUL)
+        return NULL;
+    Expr *dim = atom->lhs->kind == EXPR_DIM ? atom->lhs : atom->rhs;
+    Expr *symbol = dim == atom->lhs ? atom->rhs : atom->lhs;
+    return dim->kind == EXPR_DIM && symbol->kind == EXPR_SYMBOL ? dim : NULL;
+}
+
 static bool strides_of_map(AffineMap *map, Ints *strides, int64_t *offset)
 {
-    if (map->count != 1 || map->num_symbols)
+    if (map->count != 1)
         return false;
     Sum sum = sum_of(map->results[0]);
     *strides = ZEROED(Ints, map->num_dims);
     *offset = sum.constant;
     for (int i = 0; i < sum.terms.count; i++) {
         Term term = sum.terms.at[i];
-        if (term.atom->kind != EXPR_DIM)
+        Expr *dim = term.atom->kind == EXPR_DIM ? term.atom : dim_times_symbol(term.atom);
+        if (term.atom->kind == EXPR_SYMBOL)
+            *offset = DYNAMIC;
+        else if (!dim)
             return false;
-        strides->at[term.atom->number] = term.factor;
+        else if (strides->at[dim->number] != DYNAMIC)
+            strides->at[dim->number] = dim == term.atom ? term.factor : DYNAMIC;
     }
     return true;
 }
