@@ -90,16 +90,25 @@ static Ints reduced_extents(const Folding *folding)
     return extents;
 }
 
-static Value *build_product(Lanes *lanes, const Folding *folding, Exprs point, Type *type)
+/* MLIR defines an outer product's float sum, and no other, as a fused multiply-add. */
+static Value *build_fold_step(Lanes *lanes, const Op *op, const Folding *folding, Exprs point,
+                              Value *acc)
 {
-    Value *product = NULL;
+    Type *type = acc->type;
+    Values terms = {0};
     for (int i = 0; i < folding->factors.count; i++) {
         Value *factor = lane(lanes, folding->factors.at[i], map_apply(folding->maps.at[i], point));
-        factor = build_conversion(lanes->at, factor, type, false);
-        OpKind multiply = is_float(type) ? ARITH_MULF : ARITH_MULI;
-        product = product ? build_binary(lanes->at, multiply, product, factor) : factor;
+        PUSH(terms, build_conversion(lanes->at, factor, type, false));
     }
-    return product;
+    OpKind combiner = combiner_for(op_attr(op, "kind"), type);
+    if (op->kind == VECTOR_OUTERPRODUCT && folding->acc && combiner == ARITH_ADDF)
+        return build_value(lanes->at, MATH_FMA, VALUES(terms.at[0], terms.at[1], acc), type, NULL);
+    Value *term = terms.at[0];
+    if (terms.count > 1)
+        term = build_binary(lanes->at, is_float(type) ? ARITH_MULF : ARITH_MULI, term, terms.at[1]);
+    if (op->kind == VECTOR_OUTERPRODUCT && !folding->acc)
+        return term;
+    return build_binary(lanes->at, combiner, acc, term);
 }
 
 static Value *folded_lane(Lanes *lanes, Value *of, Exprs position)
@@ -118,8 +127,7 @@ static Value *folded_lane(Lanes *lanes, Value *of, Exprs position)
 
     Value *is_on = lanes->mask ? lane(lanes, lanes->mask, point) : NULL;
     Guard guard = open_guard(lanes, is_on, TYPES(type));
-    Value *product = build_product(lanes, &folding, point, type);
-    Value *next = build_binary(lanes->at, combiner, loops.nest.carried.at[0], product);
+    Value *next = build_fold_step(lanes, of->op, &folding, point, loops.nest.carried.at[0]);
     return close_lanes(lanes, &loops, close_guard(lanes, guard, VALUES(next), loops.nest.carried))
         .at[0];
 }
