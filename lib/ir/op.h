@@ -25,6 +25,8 @@ struct Value {
     Block *block; /* NULL for a result */
     int index;    /* among the results or arguments */
     int id;       /* orders values the same way on every run */
+    /* How `normalize_module` has it printed: %NUMBER#PLACE, both counted from 1; 0 for none. */
+    int number, place;
 };
 
 struct Use {

@@ -36,6 +36,8 @@ Ints parse_integers(Parser *p);
 /* Types and attributes. */
 
 Type *parse_type(Parser *p);
+/* A function type. */
+Type *parse_signature(Parser *p);
 /* One or more, separated by commas. */
 Types parse_types(Parser *p);
 /* `-> T`, `-> (T, U)`, or nothing. */
@@ -88,6 +90,8 @@ void parse_attr_dict_with_keyword(Parser *p);
 Region *parse_region(Parser *p, Values arguments);
 /* The next region, empty, for the directive to fill or not. Missing last regions are empty too. */
 Region *add_region(Parser *p);
+/* For a region that is written after later ones. */
+void parse_region_into(Parser *p, Region *region, Values arguments);
 /* Reads ^bb1 and makes it the next successor. */
 void parse_successor(Parser *p);
 /* Drops a `loc(...)` if one is next. */

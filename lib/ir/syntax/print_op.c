@@ -1,0 +1,149 @@
+/* Writes modules, regions and ops: one op a line, indented by two spaces a level. */
+#include "ir/syntax/printer_state.h"
+
+static void print_group_name(Printer *p, const Value *value)
+{
+    put_char(p, '%');
+    if (value->name)
+        put(p, value->name);
+    else if (value->number)
+        text_int(p->out, value->number - 1);
+    else
+        print(p, "_%d", (int64_t)value->id); /* made since the module was normalized */
+}
+
+void print_value(Printer *p, const Value *value)
+{
+    print_group_name(p, value);
+    if (value->place)
+        print(p, "#%d", (int64_t)value->place - 1);
+}
+
+static void print_definitions(Printer *p, const Op *op)
+{
+    for (int start = 0, end; start < op->num_results; start = end) {
+        for (end = start + 1; end < op->num_results && result(op, end)->place > 1;)
+            end++;
+        put_separator(p, start);
+        print_group_name(p, result(op, start));
+        if (end - start > 1)
+            print(p, ":%d", (int64_t)end - start);
+    }
+    if (op->num_results)
+        put(p, " = ");
+}
+
+void print_newline(Printer *p)
+{
+    put_char(p, '\n');
+    for (int i = 0; i < p->indent; i++)
+        put(p, "  ");
+}
+
+static void print_whole_op(Printer *p, Op *op);
+
+static void print_label(Printer *p, const Block *block)
+{
+    print_newline(p);
+    print(p, "%b", block);
+    for (int i = 0; i < block->arguments.count; i++)
+        print(p, i ? ", %v: %t" : "(%v: %t", block->arguments.at[i], block->arguments.at[i]->type);
+    put(p, block->arguments.count ? "):" : ":");
+}
+
+static bool is_implicit(const Op *op, const OpInfo *owner)
+{
+    return owner->terminator && op->kind == owner->terminator && owner->format &&
+           !op->num_operands && !op->attrs && !op->num_regions && !op->block->next;
+}
+
+static void print_blocks(Printer *p, Region *region, bool label_entry)
+{
+    int64_t number = 0;
+    for (Block *block = region->first ? region->first->next : NULL; block; block = block->next)
+        map_put_int(&p->labels, block, ++number);
+    put_char(p, '{');
+    FOR_BLOCKS (block, region) {
+        if (label_entry || block != region->first)
+            print_label(p, block);
+        p->indent++;
+        FOR_OPS (op, block) {
+            if (is_implicit(op, region->op->info))
+                continue;
+            print_newline(p);
+            print_whole_op(p, op);
+        }
+        p->indent--;
+    }
+    print_newline(p);
+    put_char(p, '}');
+}
+
+void print_region(Printer *p, Region *region, bool with_arguments)
+{
+    put_char(p, ' ');
+    print_blocks(p, region, with_arguments && region->first && region->first->arguments.count);
+}
+
+static void print_generic_form(Printer *p, Op *op)
+{
+    Values operands = op_operands(op);
+    print(p, "\"%s\"(%V)", op->name, operands);
+    for (int i = 0; i < op->num_successors; i++)
+        print(p, "%s%b%s", i ? ", " : "[", op->successors[i],
+              i + 1 == op->num_successors ? "]" : "");
+    for (int i = 0; i < op->num_regions; i++) {
+        Block *entry = op->regions[i].first;
+        put(p, i ? ", " : " (");
+        print_blocks(p, &op->regions[i], entry && (entry->arguments.count || !entry->first));
+    }
+    put(p, op->num_regions ? ")" : "");
+    print_attr_dict(p, op);
+    print(p, " : %t", function_type(types_of(operands), types_of(op_results(op))));
+}
+
+static void print_verbatim(Printer *p, const char *text)
+{
+    for (const char *end; (end = strchr(text, '\n')); text = end + 1) {
+        put_bytes(p, text, (size_t)(end - text));
+        print_newline(p);
+    }
+    put(p, text);
+}
+
+static const char *short_name(const Op *op)
+{
+    const Op *parent = op_parent(op);
+    const char *prefix = (parent ? parent : op)->info->default_dialect;
+    if (!prefix || prefix[0] != op->name[0] || strncmp(op->name, prefix, strlen(prefix)) != 0)
+        return op->name;
+    return op->name + strlen(prefix);
+}
+
+static void print_whole_op(Printer *p, Op *op)
+{
+    print_definitions(p, op);
+    if (op->info->verbatim) {
+        print_verbatim(p, op_attr(op, "text")->text);
+    } else if (op->info->format) {
+        put(p, short_name(op));
+        print_custom_form(p, op);
+    } else {
+        print_generic_form(p, op);
+    }
+}
+
+void print_op(Text *out, Op *op)
+{
+    print_whole_op(&(Printer){.out = out}, op);
+    text_char(out, '\n');
+}
+
+void print_module(Text *out, Op *module)
+{
+    Printer printer = {.out = out};
+    print_whole_op(&printer, module);
+    put_char(&printer, '\n');
+    print_resources(&printer);
+    text_add(out, "");
+}
