@@ -19,7 +19,7 @@ traps() {
 }
 
 @test "programs print what MLIR's runner prints" {
-    for file in "$data"/run/*.mlir; do
+    for file in "${data:?}"/run/*.mlir; do
         ir-run "$file" | diff -u "${file%.mlir}.expected" -
     done
 }

@@ -34,7 +34,7 @@ void run_elementwise(Machine *m, Instruction *in)
 {
     const Op *op = in->op;
     const Array *model = array_operand(m, in, op->num_operands - 1);
-    Slot inputs[MAX_OPERANDS];
+    Slot inputs[MAX_OPERANDS] = {{0}};
     for (int i = 0; i < op->num_operands; i++) {
         inputs[i] = *operand_slot(m, in, i);
         if (inputs[i].array)
