@@ -90,7 +90,7 @@ constant() {
 
 @test "printed floats have a tolerance and printed integers have none" {
     printing() {
-        echo "func.func @main() { %x = arith.constant $2 : $1 vector.print str \"a\\0A\" vector.print %x : $1 return }"
+        echo "func.func @main() { %x = arith.constant $2 : $1 vector.print punctuation <newline> vector.print %x : $1 return }"
     }
     assert_same_results <(printing f32 500000.0) <(printing f32 500001.0)
     differs "line 2 of the output has '500001', but the reference has '500000'" \

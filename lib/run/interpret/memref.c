@@ -59,22 +59,26 @@ void run_copy(Machine *m, Instruction *in)
     array_copy(to, from);
 }
 
+static void create_global(Machine *m, const Op *global, Type *type, Slot *slot)
+{
+    Attr *value = op_attr(global, "initial_value");
+    set_constant(m, slot, type, value && value->kind != ATTR_UNIT ? value : NULL);
+    Buffer *buffer = slot->array->buffer;
+    buffer->storage = op_attr(global, "constant") ? STORAGE_CONSTANT : STORAGE_GLOBAL;
+    if (!value)
+        buffer_deallocate(buffer); /* it is defined elsewhere: only its contents are out of reach */
+    else if (value->kind == ATTR_UNIT)
+        array_fill(slot->array, 0); /* as static storage is */
+}
+
 static void run_get_global(Machine *m, Instruction *in)
 {
     Op *global = referenced_op(m, in, "name");
     Slot *slot = map_get(&m->globals, global);
     if (!slot) {
-        Attr *value = op_attr(global, "initial_value");
-        if (!value)
-            trap(m, "@%s is defined elsewhere; give it an initial value",
-                 op_attr(global, "sym_name")->text);
         slot = new_kept_slot(m);
         map_put(&m->globals, global, slot);
-        set_constant(m, slot, result_type(in), value->kind == ATTR_UNIT ? NULL : value);
-        if (value->kind == ATTR_UNIT)
-            array_fill(slot->array, 0); /* as static storage is */
-        slot->array->buffer->storage =
-            op_attr(global, "constant") ? STORAGE_CONSTANT : STORAGE_GLOBAL;
+        create_global(m, global, result_type(in), slot);
     }
     assign(slot_at(m, in->results), share(*slot));
 }

@@ -67,10 +67,12 @@ Op *referenced_op(Machine *m, Instruction *in, const char *name)
 
 Array *readable(Machine *m, Array *array)
 {
+    Storage storage = array->buffer->storage;
     if (!array->buffer->bytes)
-        trap(m, "%s uses a buffer %s", m->current->name,
-             array->buffer->storage == STORAGE_STACK ? "whose scope has ended; use memref.alloc"
-                                                     : "that was freed; deallocate it later");
+        trap(m, "%s uses %s", m->current->name,
+             storage == STORAGE_HEAP    ? "a buffer that was freed; deallocate it later"
+             : storage == STORAGE_STACK ? "a buffer whose scope has ended; use memref.alloc"
+                                        : "a global that is defined elsewhere; give it a value");
     return array;
 }
 
