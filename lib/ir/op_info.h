@@ -32,10 +32,11 @@ typedef struct OpInfo {
     int regions, successors;
     bool more_regions, more_successors; /* the numbers above are then the least */
     int terminator;                     /* the kind that the text may leave out of a region; or 0 */
-    bool verbatim; /* it is printed as its attribute "text" */
-    bool unterminated;           /* its blocks end in no terminator */
-    bool holds_symbols;          /* the `sym_name`s of the ops in it are unique, and can be looked up */
-    const char *default_dialect; /* the prefix, with its dot, that ops directly in it are printed without */
+    bool verbatim;                      /* it is printed as its attribute "text" */
+    bool unterminated;                  /* its blocks end in no terminator */
+    bool holds_symbols; /* the `sym_name`s of the ops in it are unique, and can be looked up */
+    const char *
+        default_dialect; /* the prefix, with its dot, that ops directly in it are printed without */
 
     /* These drive the parser, the printer and the verifier. syntax/format.h has the language. */
     const char *operands, *results, *attributes, *format;

@@ -92,7 +92,8 @@ static void print_function(Printer *p, Op *op)
     if (visibility)
         print(p, " %s", visibility->text);
     print(p, " %@", op_attr(op, "sym_name")->text);
-    print_slots(p, function_inputs(type), body ? body->arguments.at : NULL, op_attr(op, "arg_attrs"));
+    print_slots(p, function_inputs(type), body ? body->arguments.at : NULL,
+                op_attr(op, "arg_attrs"));
     if (result_attrs) {
         print(p, " -> ");
         print_slots(p, function_results(type), NULL, result_attrs);
@@ -157,8 +158,8 @@ static bool verify_function(Op *op, Diagnostic *error)
             "needs one entry of 'res_attrs' for each result");
     if (!verify_parent(op, error, BUILTIN_MODULE) || !verify_visibility(op, error))
         return false;
-    return !op_body(op) || (verify_types(op, error, "named arguments", types_of(op_body(op)->arguments),
-                                         function_inputs(type)) &&
+    return !op_body(op) || (verify_types(op, error, "named arguments",
+                                         types_of(op_body(op)->arguments), function_inputs(type)) &&
                             verify_exits(op, error));
 }
 
@@ -167,7 +168,8 @@ static bool verify_call(Op *op, Diagnostic *error)
     Attr *symbol = op_attr(op, "callee");
     Op *callee = symbol->count ? NULL : verified_symbol(op, symbol);
     REQUIRE(callee && callee->kind == FUNC_FUNC && signature_of(callee)->kind == TYPE_FUNCTION,
-            "calls %s, which is no function of this module; define or declare it", attr_text(symbol));
+            "calls %s, which is no function of this module; define or declare it",
+            attr_text(symbol));
     Type *type = signature_of(callee);
     return verify_types(op, error, "arguments", types_of(op_operands(op)), function_inputs(type)) &&
            verify_types(op, error, "results", types_of(op_results(op)), function_results(type));

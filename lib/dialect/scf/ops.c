@@ -22,7 +22,8 @@ static bool verify_yields_results(Op *op, Diagnostic *error, int region, Types a
 
 static bool verify_for(Op *op, Diagnostic *error)
 {
-    return verify_yields_results(op, error, 0, joined(TYPES(for_lower(op)->type), result_types(op)));
+    return verify_yields_results(op, error, 0,
+                                 joined(TYPES(for_lower(op)->type), result_types(op)));
 }
 
 static bool verify_if(Op *op, Diagnostic *error)
@@ -36,7 +37,8 @@ static bool verify_if(Op *op, Diagnostic *error)
 static bool verify_while(Op *op, Diagnostic *error)
 {
     Types inits = types_of(op_operands(op)), results = result_types(op);
-    return verify_yielding_body(op, error, 0, inits, SCF_CONDITION, joined(TYPES(integer_type(1)), results)) &&
+    return verify_yielding_body(op, error, 0, inits, SCF_CONDITION,
+                                joined(TYPES(integer_type(1)), results)) &&
            verify_yielding_body(op, error, 1, results, SCF_YIELD, inits);
 }
 
@@ -135,7 +137,8 @@ static bool verify_in_parallel(Op *op, Diagnostic *error)
     Block *body = op_body(op);
     REQUIRE(body && !body->next && !body->arguments.count, "needs one block without arguments");
     FOR_OPS (insert, body)
-        REQUIRE(insert->kind == TENSOR_PARALLEL_INSERT_SLICE && operand(insert, 1)->block == op->block,
+        REQUIRE(insert->kind == TENSOR_PARALLEL_INSERT_SLICE &&
+                    operand(insert, 1)->block == op->block,
                 "can only hold 'tensor.parallel_insert_slice' into the loop's shared_outs");
     return verify_parent(op, error, SCF_FORALL);
 }

@@ -68,6 +68,8 @@ static void parse_while(Parser *p)
     add_operands(p, "inits", inits);
     add_types(p, "values", function_results(type));
     parse_region(p, arguments);
+    expect(p, "do");
+    parse_region(p, NO_VALUES);
 }
 
 static void print_while(Printer *p, Op *op)
@@ -79,6 +81,8 @@ static void print_while(Printer *p, Op *op)
     }
     print(p, " : %t", function_type(types_of(inits), types_of(op_results(op))));
     print_region(p, &op->regions[0], false);
+    print(p, " do");
+    print_region(p, &op->regions[1], true);
 }
 
 static Values parse_indices(Parser *p)
@@ -152,9 +156,11 @@ static void print_forall_bound(Printer *p, Op *op, const char *keyword, int boun
 
 static void print_forall(Printer *p, Op *op)
 {
-    Ints lower = attr_ints(op_attr(op, "staticLowerBound")), step = attr_ints(op_attr(op, "staticStep"));
+    Ints lower = attr_ints(op_attr(op, "staticLowerBound")),
+         step = attr_ints(op_attr(op, "staticStep"));
     print(p, " (%V)", (Values){op_body(op)->arguments.at, lower.count, 0});
-    if (ints_equal(lower, ints_filled(lower.count, 0)) && ints_equal(step, ints_filled(step.count, 1))) {
+    if (ints_equal(lower, ints_filled(lower.count, 0)) &&
+        ints_equal(step, ints_filled(step.count, 1))) {
         print_forall_bound(p, op, "in", 1);
     } else {
         print_forall_bound(p, op, "=", 0);

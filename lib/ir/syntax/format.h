@@ -60,6 +60,7 @@
  *   mixed-parens($x, $static_x) (%a, 4)
  *   region                      the next region, with a block label if it has arguments. The row's
  *                               `.terminator` is added if missing, and not printed if bare.
+ *                               Directives of the same row may only take later regions.
  *   successor                   the next successor, ^bb1
  *   ( ... )?  ( ... ):( ... )?  an optional part, and what stands there otherwise. It is read if
  *                               its first element is there: a literal, operands, an attribute, a

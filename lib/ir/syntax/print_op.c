@@ -51,10 +51,13 @@ static void print_label(Printer *p, const Block *block)
     put(p, block->arguments.count ? "):" : ":");
 }
 
-static bool is_implicit(const Op *op, const OpInfo *owner)
+/* MLIR supplies no terminator in the regions that an op may have any number of. */
+static bool is_implicit(const Op *op, const Region *region)
 {
+    const OpInfo *owner = region->op->info;
     return owner->terminator && op->kind == owner->terminator && owner->format &&
-           !op->num_operands && !op->attrs && !op->num_regions && !op->block->next;
+           !op->num_operands && !op->attrs && !op->num_regions && !op->block->next &&
+           region - region->op->regions < owner->regions;
 }
 
 static void print_blocks(Printer *p, Region *region, bool label_entry)
@@ -68,7 +71,7 @@ static void print_blocks(Printer *p, Region *region, bool label_entry)
             print_label(p, block);
         p->indent++;
         FOR_OPS (op, block) {
-            if (is_implicit(op, region->op->info))
+            if (is_implicit(op, region))
                 continue;
             print_newline(p);
             print_whole_op(p, op);
