@@ -27,8 +27,8 @@
 #define EXPAND_ROW(CLASS)                                                                          \
     .operands = "source:" CLASS ", output_shape*=index", .results = "result:" CLASS,               \
     .attributes = "reassociation:int_lists, static_output_shape:i64s",                             \
-    .format = "$source ` ` $reassociation `output_shape` ` `"                                      \
-              " mixed($output_shape, $static_output_shape) attr-dict"                              \
+    .format = "$source ` ` $reassociation (`output_shape` ` `"                                     \
+              " mixed($output_shape, $static_output_shape)^)? attr-dict"                           \
               " `:` type($source) `into` type($result)"
 #define RESHAPE_ROW(CLASS)                                                                         \
     .operands = "source:any_" CLASS ", shape:" CLASS "<int|index>",                                \

@@ -97,7 +97,10 @@ struct Directive {
  *
  * A row with a name that no op has any more is parsed and checked by its own description. Its
  * `.normalize` then builds the present form before it and calls `replace_op`. Without that hook the
- * op just becomes one of the row's `.kind`. A row with the name of a present op has nothing but a
+ * op just becomes one of the row's `.kind`, and without `.results` the row is no more than another
+ * name for that kind.
+ *
+ * A row with the name of a present op has nothing but a
  * `.normalize`, which runs before that op's own and edits it in place.
  */
 extern const OpInfo old_spellings[];

@@ -165,7 +165,7 @@ static Map by_name;
 static void enter_plain_names(void)
 {
     for (const OpInfo *old = old_spellings; old->name; old++)
-        map_put(&by_name, intern_string(old->name), old);
+        map_put(&by_name, intern_string(old->name), old->results ? old : op_table[old->kind]);
     for (int i = 0; i < op_table_size; i++)
         if (!op_table[i]->names)
             map_put(&by_name, intern_string(op_table[i]->name), op_table[i]);
