@@ -1,0 +1,33 @@
+/* What the files of lib/target share about a target, and what the C emitter reads. */
+#pragma once
+
+#include "target/rows/template.h"
+#include "target/target.h"
+
+typedef struct Intrinsics {
+    const char *stock;   /* the built-in target that this one is or extends */
+    const Yaml *changes; /* how it differs from that one, or NULL */
+
+    Strings cpu_flags;
+    const char *header, *attribute;
+    Strings include;
+    const Yaml *vectors, *tables;
+
+    bool is_loaded; /* the tables are read when a register is first asked for */
+    VEC(Rows *) registers;
+    Map helpers;
+} Intrinsics;
+
+/* The entries of `changes` over those of `base`, map by map. Either may be NULL. */
+const Yaml *merged_yaml(const Yaml *base, const Yaml *changes);
+
+/* The narrowest register type with at least `lanes` of `element`, or NULL. */
+Rows *register_for(const Target *target, Type *element, int64_t lanes);
+/* NULL unless `type` is a vector that the target holds. */
+Rows *register_of(const Target *target, Type *type);
+/* Reads the tables now, and says what is wrong with them. */
+bool check_registers(const Target *target, Diagnostic *error);
+
+bool host_has_flags(Strings flags);
+/* The sizes that the host reports, as the text of a target file. */
+const char *host_caches(void);

@@ -1,0 +1,106 @@
+/* Chooses the rows for vector loads and stores, which touch no element past the vector's length.
+ */
+#include "dialect/vector/build.h"
+#include "target/rows/scalars.h"
+#include "target/rows/vectors.h"
+
+static bool find_transfer(const Op *op, Access *access)
+{
+    Transfer transfer = transfer_of(op);
+    int mask = transfer.mask ? op->num_operands - 1 : -1;
+    if (op->kind == VECTOR_TRANSFER_READ)
+        *access = (Access){transfer.type, 0, 1, -1, mask, 1 + transfer.indices.count};
+    else
+        *access = (Access){transfer.type, 1, 2, 0, mask, -1};
+    return is_in_bounds(&transfer) && map_is_minor_identity(transfer.map);
+}
+
+bool find_access(const Op *op, Access *access)
+{
+    int last = op->num_operands - 1;
+    switch (op->kind) {
+    case VECTOR_TRANSFER_READ:
+    case VECTOR_TRANSFER_WRITE:
+        if (!find_transfer(op, access))
+            return false;
+        break;
+    case VECTOR_LOAD:
+        *access = (Access){result(op, 0)->type, 0, 1, -1, -1, -1};
+        break;
+    case VECTOR_STORE:
+        *access = (Access){operand(op, 0)->type, 1, 2, 0, -1, -1};
+        break;
+    case VECTOR_MASKEDLOAD:
+        *access = (Access){result(op, 0)->type, 0, 1, -1, last - 1, last};
+        break;
+    case VECTOR_MASKEDSTORE:
+        *access = (Access){operand(op, last)->type, 0, 1, last, last - 1, -1};
+        break;
+    default:
+        return false;
+    }
+    Type *base = operand(op, access->base)->type;
+    return access->type->rank == 1 && base->rank > 0 && base->element == access->type->element;
+}
+
+static const char *own_lanes(const Target *target, Type *type)
+{
+    return constant_mask(target, register_of(target, type)->lanes, first_lanes(type->shape[0]));
+}
+
+const char *load_vector(const Target *target, Type *type, const char *address)
+{
+    Rows *rows = register_of(target, type);
+    if (type->shape[0] == rows->lanes && row(rows, "load"))
+        return APPLY(rows, "load", address);
+    if (row(rows, "load first"))
+        return APPLY(rows, "load first", address, int_literal(type->shape[0]));
+    return APPLY(rows, "masked load", address, own_lanes(target, type));
+}
+
+const char *store_vector(const Target *target, Type *type, const char *address, const char *vector)
+{
+    Rows *rows = register_of(target, type);
+    if (type->shape[0] == rows->lanes && row(rows, "store"))
+        return APPLY(rows, "store", address, vector);
+    if (row(rows, "store first"))
+        return APPLY(rows, "store first", address, vector, int_literal(type->shape[0]));
+    return APPLY(rows, "masked store", address, own_lanes(target, type), vector);
+}
+
+/* The op's mask, with the lanes past the vector's length off. */
+static const char *exact_mask(const Target *target, const Op *op, const Access *access)
+{
+    const char *mask = placeholder(access->mask);
+    if (access->type->shape[0] == register_of(target, access->type)->lanes)
+        return mask;
+    return APPLY(register_of(target, operand(op, access->mask)->type), "arith.andi", mask,
+                 own_lanes(target, access->type));
+}
+
+static const char *masked_load(const Target *target, const Op *op, const Access *access)
+{
+    Rows *rows = register_of(target, access->type);
+    const char *address = placeholder(op->num_operands), *padding = placeholder(access->padding);
+    const char *loaded = APPLY(rows, "masked load", address, exact_mask(target, op, access));
+    Value *given = operand(op, access->padding);
+    Bits bits;
+    if (defined_by(given, UB_POISON) || (is_uniform_constant(given, &bits) && !bits))
+        return loaded;
+    if (is_scalar(given->type))
+        padding = APPLY(rows, "vector.broadcast", padding);
+    return APPLY(rows, "arith.select", placeholder(access->mask), loaded, padding);
+}
+
+const char *access_template(const Target *target, const Op *op, const Access *access)
+{
+    const char *address = placeholder(op->num_operands);
+    if (access->value < 0)
+        return access->mask < 0 ? load_vector(target, access->type, address)
+                                : masked_load(target, op, access);
+    const char *value = placeholder(access->value);
+    if (access->mask < 0)
+        return store_vector(target, access->type, address, value);
+    return APPLY(register_of(target, access->type), "masked store", address,
+                 exact_mask(target, op, access), value);
+}
