@@ -25,6 +25,12 @@ Op *lookup_symbol(Map *tables, const Op *from, Attr *symbol)
     return found;
 }
 
+bool is_public_symbol(const Op *op)
+{
+    Attr *visibility = op_attr(op, "sym_visibility");
+    return !visibility || !strcmp(visibility->text, "public");
+}
+
 const char *argument_label(const Op *function, int index)
 {
     const char *name = op_body(function)->arguments.at[index]->name;
@@ -34,11 +40,9 @@ const char *argument_label(const Op *function, int index)
 static void collect_functions(const Op *module, bool only_public, Ops *functions)
 {
     FOR_OPS (op, op_body(module)) {
-        Attr *visibility = op_attr(op, "sym_visibility");
         if (op->kind == BUILTIN_MODULE)
             collect_functions(op, only_public, functions);
-        else if (op->kind == FUNC_FUNC && op_body(op) &&
-                 (!only_public || !visibility || !strcmp(visibility->text, "public")))
+        else if (op->kind == FUNC_FUNC && op_body(op) && (!only_public || is_public_symbol(op)))
             PUSH(*functions, op);
     }
 }

@@ -5,6 +5,7 @@
 
 /* The op that `symbol` names, seen from `from`. `tables` starts empty and caches each module's. */
 Op *lookup_symbol(Map *tables, const Op *from, Attr *symbol);
+bool is_public_symbol(const Op *op);
 
 static inline const char *function_name(const Op *function)
 {

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dialect/linalg/structured.h"
 #include "ir/syntax.h"
+#include "run/default_shape.h"
 #include "run/demands.h"
 #include "run/functions.h"
 #include "run/npy.h"
@@ -20,8 +20,7 @@ const Option input_options[] = {
     {0},
 };
 
-/* Primes, so that no tile divides them; the first is over any vector register's lanes of f32. */
-enum { DYNAMIC_SIZE = 19, HIGH_RANK_DYNAMIC_SIZE = 7, HIGH_RANK = 4, MAX_MAGNITUDE_BITS = 10 };
+enum { MAX_MAGNITUDE_BITS = 10 };
 
 static bool parse_sizes(const char *text, Ints *sizes)
 {
@@ -51,55 +50,6 @@ uint64_t next_random(uint64_t *state)
     z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;
     z = (z ^ z >> 27) * 0x94D049BB133111EB;
     return z ^ z >> 31;
-}
-
-/* The static size that another operand gives to the loop along `dim` of this one, or DYNAMIC. */
-static int64_t size_of_loop(Op *op, int index, int dim)
-{
-    Structured s = structured_of(op);
-    Expr *loop = s.maps.at[index]->results[dim];
-    for (int i = 0; loop->kind == EXPR_DIM && i < s.maps.count; i++) {
-        int found = map_find_dim(s.maps.at[i], (int)loop->number);
-        if (found >= 0 && operand(op, i)->type->shape[found] != DYNAMIC)
-            return operand(op, i)->type->shape[found];
-    }
-    return DYNAMIC;
-}
-
-static int64_t size_implied_by_uses(const Value *value, int dim)
-{
-    int64_t size = DYNAMIC;
-    FOR_USES (use, value) {
-        Op *user = use->user;
-        if (has_trait(user, STRUCTURED))
-            size = max_int(size, size_of_loop(user, use_index(use), dim));
-        else if ((user->kind == TENSOR_CAST || user->kind == MEMREF_CAST) &&
-                 result(user, 0)->type->rank > dim)
-            size = max_int(size, result(user, 0)->type->shape[dim]);
-    }
-    return size;
-}
-
-static int64_t default_size(Values parameters)
-{
-    for (int i = 0; i < parameters.count; i++)
-        if (parameters.at[i]->type->rank >= HIGH_RANK)
-            return HIGH_RANK_DYNAMIC_SIZE;
-    return DYNAMIC_SIZE;
-}
-
-static Ints default_shape(const Value *parameter, int64_t fallback)
-{
-    if (parameter->type->rank == UNRANKED)
-        return ints_filled(1, fallback);
-    Ints sizes = ints_copy(shape_of(parameter->type));
-    for (int i = 0; i < sizes.count; i++) {
-        if (sizes.at[i] == DYNAMIC)
-            sizes.at[i] = size_implied_by_uses(parameter, i);
-        if (sizes.at[i] == DYNAMIC)
-            sizes.at[i] = fallback;
-    }
-    return sizes;
 }
 
 /* No value is near zero, so every term of a sum shows in it and any value can divide. */

@@ -113,7 +113,7 @@ static void run_conversion_cast(Machine *m, Instruction *in)
         trap(m, "only a cast of one value to one value can be run; reconcile the casts first");
     Type *from = operand(in->op, 0)->type, *to = result_type(in);
     if (!is_scalar(element_of(to)) || element_of(from)->width != element_of(to)->width ||
-        ((is_shaped(from) || is_shaped(to)) && from->kind != to->kind))
+        ((is_shaped(from) || is_shaped(to)) && (from->kind != to->kind || from->rank != to->rank)))
         trap(m, "a cast from %s to %s has no meaning; reconcile the casts first", type_text(from),
              type_text(to));
     if (is_shaped(to))

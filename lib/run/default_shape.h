@@ -1,0 +1,8 @@
+/* Guesses sizes for dynamic arguments that agree with what the function does to them. */
+#pragma once
+
+#include "dialect/ops.h"
+
+/* For the dims of `parameters` that nothing decides. */
+int64_t default_size(Values parameters);
+Ints default_shape(const Value *parameter, int64_t fallback);
