@@ -111,7 +111,7 @@ static bool add_init_argument(Op *op, Diagnostic *error)
     (void)error;
     Block *body = op->num_regions ? op_body(op) : NULL;
     if (body && body->arguments.count == op->num_operands - 1)
-        block_add_argument(body, operand(op, op->num_operands - 1)->type->element);
+        named(block_add_argument(body, operand(op, op->num_operands - 1)->type->element), "init");
     return true;
 }
 

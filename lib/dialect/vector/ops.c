@@ -52,6 +52,16 @@ static void parse_outer_types(Parser *p)
     add_stacked_result(p, start, element_count(lhs), lhs->scalable, rhs);
 }
 
+/* MLIR lets the accumulator's type follow those of the factors, and ignores it. */
+static void parse_factor_types(Parser *p)
+{
+    parse_group_type(p, "lhs", false);
+    expect(p, ",");
+    parse_group_type(p, "rhs", false);
+    if (accept(p, ","))
+        parse_type(p);
+}
+
 static void print_both_types(Printer *p, Op *op)
 {
     print(p, " %t, %t", operand(op, 0)->type, operand(op, 1)->type);
@@ -146,6 +156,7 @@ static void print_ending(Printer *p, Op *op)
 static const Directive directives[] = {
     {"shuffle_types", parse_shuffle_types, print_both_types},
     {"outer_types", parse_outer_types, print_both_types},
+    {"factor_types", parse_factor_types, print_both_types},
     {"split_type", parse_split_type, print_split_type},
     {"extract_types", parse_extract_types, print_extract_types},
     {"transfer_attrs", parse_attr_dict, print_transfer_attrs},

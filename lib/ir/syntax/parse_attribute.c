@@ -126,7 +126,7 @@ static Attr *parse_dialect_attribute(Parser *p)
     while (continues_keyword(*end) || *end == ',' || *end == ' ')
         end++;
     const char *name = intern(p->at + 1, (size_t)(body - p->at - 1));
-    if (*body != '<' || *end != '>' || !is_known_dialect(name))
+    if (*body != '<' || *end != '>' || !strchr(name, '.') || !is_known_dialect(name))
         return parse_opaque(p);
     p->at = body;
     return parse_enum_body(p, name);
