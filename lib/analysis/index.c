@@ -4,6 +4,7 @@
 #include "dialect/arith/build.h"
 #include "dialect/linalg/structured.h"
 #include "dialect/scf/build.h"
+#include "dialect/tensor/shape.h"
 
 /* Looking through stops at these, which keeps each query cheap on any input. */
 enum { MAX_DEPTH = 12, MAX_SIZE = 96, MAX_VISITS = 2000 };
@@ -163,6 +164,15 @@ static Expr *padded_extent(const Op *pad, int dim)
     return expr_add(extent_of(operand(pad, 0), dim), expr_add(low, high));
 }
 
+static Expr *collapsed_extent(const Op *collapse, int dim)
+{
+    Ints group = reassociation_of(collapse).at[dim];
+    Expr *product = expr_constant(1);
+    for (int i = 0; i < group.count; i++)
+        product = expr_mul(product, extent_of(operand(collapse, 0), (int)group.at[i]));
+    return product;
+}
+
 static Expr *decided_extent(const Op *op, int dim)
 {
     switch (op->kind) {
@@ -178,6 +188,13 @@ static Expr *decided_extent(const Op *op, int dim)
     case MEMREF_SUBVIEW:
         return mixed_entry(op, attr_ints(op_attr(op, "static_sizes")), segment_start(op, 2),
                            (int)kept_dims(op).at[dim]);
+    case MEMREF_REINTERPRET_CAST:
+        return mixed_entry(op, attr_ints(op_attr(op, "static_sizes")), segment_start(op, 2), dim);
+    case MEMREF_VIEW:
+        return mixed_entry(op, shape_of(result(op, 0)->type), 2, dim);
+    case TENSOR_COLLAPSE_SHAPE:
+    case MEMREF_COLLAPSE_SHAPE:
+        return collapsed_extent(op, dim);
     case TENSOR_PAD:
         return padded_extent(op, dim);
     default:

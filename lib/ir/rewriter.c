@@ -79,3 +79,23 @@ void move_region(Region *from, Region *into)
     FOR_BLOCKS (block, into)
         block->region = into;
 }
+
+void region_keep_blocks(Region *region, Block *const *blocks, int count)
+{
+    Map kept = {0};
+    for (int i = 0; i < count; i++)
+        map_put(&kept, blocks[i], region);
+    FOR_BLOCKS (block, region) {
+        if (map_get(&kept, block))
+            continue;
+        FOR_OPS (op, block) {
+            drop_contents(op);
+            op->block = NULL;
+        }
+    }
+    region->first = region->last = NULL;
+    for (int i = 0; i < count; i++) {
+        blocks[i]->next = NULL;
+        region_append(region, blocks[i]);
+    }
+}

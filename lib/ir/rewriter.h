@@ -18,3 +18,5 @@ void move_op(Op *op, const Builder *to);
 Values inline_block(Block *block, Values arguments, const Builder *to);
 /* Moves every block into an empty region. */
 void move_region(Region *from, Region *into);
+/* Puts the blocks in this order, and erases the others, whose values they do not use. */
+void region_keep_blocks(Region *region, Block *const *blocks, int count);

@@ -20,6 +20,8 @@
  *   heap       memref.alloc, realloc and dealloc. A block need not reach a dealloc, since it may
  *              be returned, carried round a loop or passed by an error: the blocks of one call
  *              from outside are kept in a list, and those left are freed when that call returns.
+ *
+ * The trips of a loop share their workspace, so parallel loops must run one trip at a time.
  */
 #pragma once
 

@@ -1,0 +1,76 @@
+/* The functions of a module and who calls whom. */
+#include "emit/prepare/preparer.h"
+
+Function *add_function(Preparer *self, Op *op)
+{
+    Function *function = NEW(Function);
+    function->prepared = (PreparedFunction){.op = op, .has_distinct_arguments = true};
+    function->written_type = op_attr(op, "function_type")->type;
+    map_put(&self->functions, op, function);
+    return function;
+}
+
+Function *callee_of(const Preparer *self, const Op *call)
+{
+    return map_get(&self->functions, find_symbol(&self->symbols, call, "callee"));
+}
+
+Function *add_companion(Preparer *self, const Function *function, const char *suffix, Types inputs)
+{
+    Op *original = function->prepared.op;
+    Op *op = build(builder_after(original), FUNC_FUNC, NO_VALUES, NO_TYPES,
+                   ATTRS({"function_type", type_attr(function_type(inputs, NO_TYPES))},
+                         {"sym_visibility", string_attr("private")}));
+    const char *base = function->entry ? function->entry->name : symbol_name(original);
+    add_symbol(&self->symbols, op, formatted("%s_%s", base, suffix));
+    Block *body = region_add_block(&op->regions[0], inputs);
+    for (int i = 0; i < inputs.count; i++)
+        body->arguments.at[i]->name = op_body(original)->arguments.at[i]->name;
+    return add_function(self, op);
+}
+
+void update_signature(Op *function, Types results)
+{
+    Type *type = function_type(types_of(op_body(function)->arguments), results);
+    set_attr(function, "function_type", type_attr(type));
+    set_attr(function, "arg_attrs", NULL);
+    set_attr(function, "res_attrs", NULL);
+}
+
+static Functions link_calls(Preparer *self)
+{
+    Functions all = {0};
+    FOR_OPS (op, op_body(self->module)) {
+        Function *function = map_get(&self->functions, op);
+        if (!function)
+            continue;
+        PUSH(all, function);
+        Ops calls = ops_of_kind(op, FUNC_CALL);
+        function->unsettled_callees = calls.count;
+        for (int i = 0; i < calls.count; i++) {
+            Function *callee = callee_of(self, calls.at[i]);
+            PUSH(callee->callers, function);
+        }
+    }
+    return all;
+}
+
+Functions callees_first(Preparer *self)
+{
+    Functions all = link_calls(self), order = {0};
+    for (int i = 0; i < all.count; i++)
+        if (!all.at[i]->unsettled_callees)
+            PUSH(order, all.at[i]);
+    for (int i = 0; i < order.count; i++) {
+        Functions callers = order.at[i]->callers;
+        for (int j = 0; j < callers.count; j++)
+            if (!--callers.at[j]->unsettled_callees)
+                PUSH(order, callers.at[j]);
+    }
+    for (int i = 0; i < all.count; i++)
+        if (all.at[i]->unsettled_callees) {
+            all.at[i]->is_recursive = all.at[i]->callers.count > 0;
+            PUSH(order, all.at[i]);
+        }
+    return order;
+}

@@ -1,0 +1,112 @@
+/* What the parts of `prepare_module` share. Functions are settled one by one, callees first. */
+#pragma once
+
+#include "emit/prepare/prepare.h"
+#include "transform/bufferize/bufferize.h"
+#include "transform/bufferize/timeline.h"
+#include "transform/common/build_index.h"
+#include "transform/common/symbols.h"
+
+typedef struct Function Function;
+typedef VEC(Function *) Functions;
+
+/* A result that has become a buffer of the caller's. */
+typedef struct {
+    Type *type;  /* as it was; NULL if the result is still returned */
+    Exprs sizes; /* of its dynamic dims, over the function's arguments; not kept for an entry */
+} BufferResult;
+
+typedef VEC(BufferResult) BufferResults;
+
+struct Function {
+    PreparedFunction prepared;
+    Type *written_type;
+    Entry *entry;      /* if it is called from outside */
+    Functions callers; /* one for each call */
+    int unsettled_callees;
+
+    bool is_query;
+    bool is_recursive; /* its callers may be settled before it, so its signature cannot change */
+    bool is_settled;   /* the rest is known */
+    bool has_effects;  /* that can be seen other than through its arguments and results */
+    Ints keeps;        /* per argument: it may be freed, returned or stored */
+    BufferResults results;
+    Query workspace_size; /* no function if the workspace's type has its size */
+};
+
+typedef struct {
+    Op *module;
+    Symbols symbols;
+    Map functions; /* from a func.func to its Function */
+    Diagnostic *error;
+} Preparer;
+
+/* functions.c */
+Function *add_function(Preparer *self, Op *op);
+Function *callee_of(const Preparer *self, const Op *call);
+/* A private function, with an empty block, after `function` and named after it. */
+Function *add_companion(Preparer *self, const Function *function, const char *suffix, Types inputs);
+/* Sets the function's type from its arguments and these results. */
+void update_signature(Op *function, Types results);
+/* Links callers to callees, and returns every function, where possible after those it calls. */
+Functions callees_first(Preparer *self);
+
+/* link.c */
+void flatten_modules(Op *module);
+void drop_unused_symbols(Op *module, bool (*is_root)(const Op *));
+
+/* checks.c */
+void add_size_checks(Op *function);
+
+/* usage.c: what happens to a buffer, through all its views. */
+typedef struct {
+    Ops users;    /* that touch its elements */
+    Ops deallocs; /* that free it */
+    int escapes;  /* the uses past which it cannot be followed */
+    bool is_written;
+} Usage;
+
+Usage usage_of(const Preparer *self, Value *memref);
+/* Works out what a settled function does to its arguments. */
+void summarize_arguments(const Preparer *self, Function *function);
+/* Adds what its ops and callees show to `uses_heap`, `can_fail` and `has_effects`. True if new. */
+bool summarize_effects(const Preparer *self, Function *function);
+bool has_visible_effects(const Preparer *self, const Function *function);
+/* Clears `has_distinct_arguments` of the callee if this call may break it. */
+void check_distinct_arguments(const Preparer *self, const Function *caller, const Op *call);
+
+/* results.c */
+/* Memory from the start of `memref`, as a memref of `type` with these dynamic sizes. */
+Value *build_dense_view(Builder *at, Value *memref, Type *type, Values sizes);
+/* Turns results into arguments: all those of an entry, else those for which that costs no copy. */
+void pass_results_as_buffers(const Preparer *self, Function *function);
+/* Gives a call to a settled function its result buffers and its workspace. */
+void update_call(const Preparer *self, Op *call);
+
+/* queries.c */
+/* A function that computes `sizes`, which are values of `function` that need no memory written. */
+Query make_size_query(Preparer *self, const Function *function, const char *suffix, Values sizes);
+/* False if the sizes of the results cannot be known without doing something that can be seen. */
+bool make_shape_query(Preparer *self, const Function *function, Query *query);
+
+/* prologue.c: the start of a function, where sizes are computed from the arguments alone. */
+typedef struct {
+    const Preparer *preparer;
+    Builder *at;
+    Map verdicts; /* whether a value could be moved here */
+} Prologue;
+
+/* A bound on a size whose leaves have been moved to the prologue, or NULL. */
+Expr *bound_in_prologue(Prologue *prologue, Expr *size);
+
+/* memory.c: puts each allocation on the stack, in the workspace or on the heap. */
+bool plan_memory(Preparer *self, Function *function);
+
+/* packing.c: offsets for buffers such that those alive together do not overlap. */
+typedef struct {
+    Span life;
+    int64_t size, offset;
+} Interval;
+
+/* Sets each `offset` and returns the total size, which saturates at INT64_MAX. */
+int64_t pack_intervals(Interval *const *intervals, int count);
