@@ -1,5 +1,6 @@
 #include "schedule/driver.h"
 
+#include "analysis/size_constraints.h"
 #include "ir/syntax.h"
 #include "transform/canonicalize/simplify.h"
 
@@ -25,15 +26,22 @@ static bool apply_tagged(const StepCall *call, const Context *context, Op *op, D
 static bool apply_to_each(const StepCall *call, const Context *context, Ops ops, Ops *changed,
                           Diagnostic *error)
 {
+    Op *function = NULL;
+    Attr *sizes = NULL;
     for (int i = 0; i < ops.count; i++) {
         Op *op = ops.at[i];
         if (is_erased(op))
             continue;
-        Op *function = function_holding(op);
+        if (function != function_holding(op)) {
+            function = function_holding(op);
+            sizes = function ? size_constraints(function) : NULL;
+        }
         if (apply_tagged(call, context, op, error)) {
             note(op->location, "applied %s to %s", call->step->name, op->name);
-            if (function && (!changed->count || LAST(*changed) != function))
+            if (function && (!changed->count || LAST(*changed) != function)) {
                 PUSH(*changed, function);
+                set_attr(function, SIZES_ATTR, sizes);
+            }
         } else if (context->is_explicit) {
             return false;
         } else {
