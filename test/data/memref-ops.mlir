@@ -5,7 +5,7 @@ module {
   func.func @memory(%n: index, %x: f32) {
     %heap = memref.alloc(%n) {alignment = 64 : i64} : memref<?xf32>
     %stack = memref.alloca() : memref<4xf32>
-    %shifted = memref.alloc()[%n] : memref<4xf32, strided<[1], offset: ?>>
+    %shifted = memref.alloc() [%n] : memref<4xf32, strided<[1], offset: ?>>
     %weights = memref.get_global @weights : memref<2xi32>
     %element = memref.load %heap[%n] : memref<?xf32>
     memref.store %element, %stack[%n] {nontemporal = true} : memref<4xf32>

@@ -48,7 +48,7 @@ function window_steps(indices,    count) {
     }
     init = memref(sides[2], output)
     print "func.func @" $1 "(" arguments "%y: " init ") {"
-    print "  linalg." $1, ($4 ~ /^cast/ ? attrs : window_steps($3)),
+    print "  linalg." $1, ($4 ~ /^cast/ || $5 ? attrs : window_steps($3)),
         "ins(" values " : " types ") outs(%y : " init ")"
     print "  return\n}"
 }

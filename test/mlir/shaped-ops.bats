@@ -15,8 +15,9 @@ lowered_without_names() {
 
 # Equal loop nests mean equal loop order, maps and bodies.
 assert_same_loops() {
-    "$MLIR_OPT" --mlir-print-op-generic "$1" | lowered_without_names >ours.mlir
-    "$MLIR_OPT" --mlir-print-op-generic --linalg-generalize-named-ops "$1" >generic.mlir
+    lowered_without_names <"$1" >ours.mlir
+    grep -q scf.for ours.mlir
+    "$MLIR_OPT" --linalg-generalize-named-ops "$1" >generic.mlir
     grep -q linalg.generic generic.mlir
     lowered_without_names <generic.mlir | diff -u - ours.mlir
 }

@@ -174,11 +174,13 @@ static Value *read_term(Formula *f, const char **cursor)
         return read_leaf(f, word);
 
     Values arguments = {0};
-    while (*(*cursor)++ != ')') {
+    do {
+        ++*cursor;
         PUSH(arguments, read_term(f, cursor));
         if (!LAST(arguments))
             return NULL;
-    }
+    } while (**cursor == ',');
+    ++*cursor;
     const Function *function = find_function(word);
     return function ? apply_function(f, function, arguments)
                     : apply_conversion(f, word, arguments.at[0]);

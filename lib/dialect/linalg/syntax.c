@@ -3,6 +3,7 @@
 
 #include "dialect/linalg/hooks.h"
 #include "dialect/linalg/structured.h"
+#include "ir/syntax/row.h"
 
 /* A second place where attributes may stand. They are printed in the first. */
 static void print_nothing(Printer *p, Op *op)
@@ -39,10 +40,8 @@ static ShortBody parse_short_body(Parser *p)
         return body;
     body.location = here(p);
     const char *name = parse_keyword(p);
-    for (int i = 0; i < op_table_size; i++)
-        if ((op_table[i]->traits & ELEMENTWISE) && !strcmp(op_table[i]->name, name))
-            body.info = op_table[i];
-    if (!body.info)
+    body.info = find_op(name);
+    if (!body.info || body.info != op_table[body.info->kind] || !(body.info->traits & ELEMENTWISE))
         syntax_error(p, body.location, "expected a scalar op such as arith.addf, found '%s'", name);
     body.attrs = peek(p, "{") ? parse_attribute(p) : NULL;
     expect(p, "}");
