@@ -108,14 +108,12 @@ static bool verify_reductions(Op *op, Diagnostic *error)
     Ints kinds = attr_ints(op_attr(op, "reductions"));
     REQUIRE(kinds.count == op->num_results, "needs a reduction for each result");
     for (int i = 0; i < kinds.count; i++) {
-        REQUIRE(kinds.at[i] >= 0 && kinds.at[i] < atomic_kind_count,
-                "has an unknown reduction");
+        REQUIRE(kinds.at[i] >= 0 && kinds.at[i] < atomic_kind_count, "has an unknown reduction");
         OpKind combiner = affine_reduction(op, i);
         Type *type = result(op, i)->type;
         REQUIRE(combiner == ATOMIC_ASSIGN ||
                     (is_scalar(type) && takes_floats(combiner) == is_float(type)),
-                "cannot reduce %s with \"%s\"", type_text(type),
-                atomic_kinds[kinds.at[i]].word);
+                "cannot reduce %s with \"%s\"", type_text(type), atomic_kinds[kinds.at[i]].word);
     }
     return true;
 }

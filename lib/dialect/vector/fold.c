@@ -183,15 +183,19 @@ Value *fold_vector_insert(Builder *at, Op *op)
 
 typedef enum { APART, INSIDE, ACROSS } Overlap;
 
-static Overlap overlap(Window read, Window written)
+/* Runs for every insert that is looked past, so it builds no lists. */
+static Overlap overlap(Window read, const Op *insert)
 {
+    Attr *offsets = op_attr(insert, "offsets");
+    Type *part = operand(insert, 0)->type;
     Overlap found = INSIDE;
-    for (int i = 0; i < read.offsets.count; i++) {
-        int64_t start = read.offsets.at[i] - written.offsets.at[i];
+    for (int i = 0, dim = part->rank - offsets->count; i < offsets->count; i++, dim++) {
+        int64_t size = dim < 0 ? 1 : part->shape[dim];
+        int64_t start = read.offsets.at[i] - attr_int(offsets->items[i]);
         int64_t end = start + read.sizes.at[i];
-        if (end <= 0 || start >= written.sizes.at[i])
+        if (end <= 0 || start >= size)
             return APART;
-        if (start < 0 || end > written.sizes.at[i])
+        if (start < 0 || end > size)
             found = ACROSS;
     }
     return found;
@@ -201,7 +205,7 @@ static Value *skip_other_slices(Value *source, Window read)
 {
     for (int i = 0; i < MOST_SKIPPED_INSERTS && defined_by(source, VECTOR_INSERT_STRIDED_SLICE);
          i++) {
-        if (overlap(read, strided_window(source->op)) != APART)
+        if (overlap(read, source->op) != APART)
             break;
         source = operand(source->op, 1);
     }
@@ -223,9 +227,8 @@ static Value *slice_of(Builder *at, Value *source, Window read, Type *type)
         return extract_shifted(at, operand(source->op, 0), read, strided_window(source->op), 1);
     if (defined_by(source, VECTOR_INSERT_STRIDED_SLICE)) {
         Value *part = operand(source->op, 0);
-        Window written = strided_window(source->op);
-        if (part->type->rank == type->rank && overlap(read, written) == INSIDE)
-            return extract_shifted(at, part, read, written, -1);
+        if (part->type->rank == type->rank && overlap(read, source->op) == INSIDE)
+            return extract_shifted(at, part, read, strided_window(source->op), -1);
     }
     return fold_uniform(at, source, type);
 }
