@@ -108,6 +108,21 @@ constant() {
     differs "@f has the type () -> i16" --entry f reference.mlir <(constant i16 1)
 }
 
+@test "a function that fails on random arguments is an error, unless @main calls it" {
+    cat >helper.mlir <<'END'
+func.func @helper(%x: i32) {
+  %zero = arith.constant 0 : i32
+  %is_zero = arith.cmpi eq, %x, %zero : i32
+  cf.assert %is_zero, "needs zero"
+  return
+}
+END
+    differs "helper.mlir:4:3: error: assertion failed: needs zero" helper.mlir helper.mlir
+    echo 'func.func @main() { %x = arith.constant 0 : i32 call @helper(%x) : (i32) -> () return }' >>helper.mlir
+    run -0 ir-check helper.mlir helper.mlir
+    [[ $output == *'warning: @helper is checked only through its callers'* ]]
+}
+
 @test "elements that the reference never wrote may be anything, and no others" {
     cat >reference.mlir <<'END'
 func.func @f(%x: i32) -> tensor<2xi32> {

@@ -23,6 +23,7 @@ typedef struct {
     Side reference, candidate;
     const CheckOptions *options;
     Tolerance tolerance;
+    Map helpers; /* the names that a checked function without arguments calls */
     Diagnostics *warnings;
     Diagnostic *error;
 } Checker;
@@ -197,9 +198,35 @@ static void warn_if_vacuous(const Checker *checker, const Trial *trial)
     PUSH(*checker->warnings, (Diagnostic){function->location, message});
 }
 
+/* A helper may need what only its callers pass it. It is then checked through them. */
+static bool skip_if_helper(Checker *checker, const Trial *trial)
+{
+    const Op *function = checker->reference.functions.at[trial->index];
+    if (checker->options->entry || !trial->inputs.count ||
+        !map_get(&checker->helpers, function_name(function)))
+        return false;
+    const char *message =
+        formatted("@%s is checked only through its callers, since alone it fails: %s",
+                  function_name(function), checker->error->message);
+    PUSH(*checker->warnings, (Diagnostic){checker->error->location, message});
+    return true;
+}
+
+static void find_helpers(Checker *checker)
+{
+    for (int i = 0; i < checker->reference.functions.count; i++) {
+        const Op *caller = checker->reference.functions.at[i];
+        Ops calls = op_body(caller)->arguments.count ? (Ops){0} : ops_of_kind(caller, FUNC_CALL);
+        for (int j = 0; j < calls.count; j++)
+            map_put(&checker->helpers, op_attr(calls.at[j], "callee")->text, caller);
+    }
+}
+
 static bool run_trial(Checker *checker, Trial *trial)
 {
-    if (!adapt_inputs(checker, trial) || !run_reference(checker, trial) ||
+    if (!run_reference(checker, trial))
+        return skip_if_helper(checker, trial);
+    if (!adapt_inputs(checker, trial) ||
         !run_side(checker, &checker->candidate, trial->index, trial->candidate_inputs,
                   trial->is_large || checker->options->native, &trial->actual))
         return false;
@@ -298,6 +325,7 @@ bool check_modules(Op *reference, Op *candidate, const CheckOptions *options,
         !pair_functions(&checker))
         return false;
     checker.tolerance = tolerance_for(reference, fp);
+    find_helpers(&checker);
     Map demands = find_demands(reference);
     bool agrees = true;
     for (int i = 0; agrees && i < checker.reference.functions.count; i++) {
