@@ -58,6 +58,7 @@ bool run_step(const StepCall *call, Op *module, Diagnostic *error)
     Ops ops = {0}, changed = {0};
     if (!resolve_context(module, &context, error))
         return false;
+    context.shared = &(Map){0};
     context.is_explicit = is_explicit_match(call->match);
     if (!select_ops(call->match, step, call->options, &context, module, &ops, error) ||
         !apply_to_each(call, &context, ops, &changed, error))

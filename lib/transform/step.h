@@ -9,6 +9,7 @@ typedef struct {
     const Target *target;
     FpMode fp;
     bool is_explicit; /* the user named the ops, so a misfit is an error and not a note */
+    Map *shared;      /* what the ops of one step may reuse of each other's work, or NULL */
 } Context;
 
 typedef struct {

@@ -108,3 +108,18 @@ Value *build_transpose(Builder *at, Value *input, Value *init, Ints permutation)
                             structured_result_types(VALUES(init)),
                             ATTRS({"permutation", dense_array_attr(64, permutation)})));
 }
+
+Value *build_loop_index(Builder *at, int loop)
+{
+    return build_value(at, LINALG_INDEX, NO_VALUES, index_type(), ATTRS({"dim", i64_attr(loop)}));
+}
+
+Op *with_map(Op *op, int index, AffineMap *map)
+{
+    op = generalize(op);
+    AffineMaps maps = {0}, old = structured_of(op).maps;
+    PUSH_ALL(maps, old);
+    maps.at[index] = map;
+    set_attr(op, "indexing_maps", maps_attr(maps));
+    return op;
+}

@@ -49,6 +49,9 @@ Types structured_result_types(Values inits);
 
 /* The body has its arguments and no ops: finish it with a LINALG_YIELD. */
 Op *build_generic(Builder *at, Values inputs, Values inits, AffineMaps maps, uint64_t reductions);
+Value *build_loop_index(Builder *at, int loop);
+/* Gives one operand another map. The op becomes a linalg.generic, which is returned. */
+Op *with_map(Op *op, int index, AffineMap *map);
 /* Replaces a structured op by the equal linalg.generic, which keeps its other attributes. */
 Op *generalize(Op *op);
 /* `name` is one of share/linalg/ops.txt, such as "linalg.matmul". `attrs` may be NULL. */

@@ -26,11 +26,9 @@
 #pragma once
 
 #include "target/target.h"
+#include "transform/common/size_checks.h"
 
 enum { WORKSPACE_ALIGNMENT = 64 };
-
-/* A unit attribute on each cf.assert that fails for inconsistent dynamic sizes. */
-#define SIZE_CHECK_ATTR "ir.size_check"
 
 typedef struct PreparedFunction PreparedFunction;
 

@@ -75,7 +75,7 @@ static bool is_mergeable(const Op *op)
 
 static const void *hash_of(const Op *op)
 {
-    const void *parts[] = {op->name, op->attrs, result(op, 0)->type};
+    const void *parts[] = {op->info, op->attrs, result(op, 0)->type};
     XXH64_hash_t hash = XXH3_64bits(parts, sizeof parts);
     for (int i = 0; i < op->num_operands; i++)
         hash = XXH3_64bits_withSeed(&op->operands[i].value, sizeof(Value *), hash);
@@ -84,7 +84,7 @@ static const void *hash_of(const Op *op)
 
 static bool are_equal(const Op *a, const Op *b)
 {
-    if (a->name != b->name || a->attrs != b->attrs || a->num_operands != b->num_operands ||
+    if (a->kind != b->kind || a->attrs != b->attrs || a->num_operands != b->num_operands ||
         a->num_results != b->num_results)
         return false;
     for (int i = 0; i < a->num_operands; i++)

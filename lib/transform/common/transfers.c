@@ -2,8 +2,7 @@
 
 #include "dialect/arith/build.h"
 
-/* A mask is laid out like the base, so it matches the vector only if the dims are in order. */
-static bool keeps_dim_order(AffineMap *map)
+bool keeps_dim_order(AffineMap *map)
 {
     Ints dims = map_dims(map);
     for (int i = 0; i < dims.count; i++)
@@ -27,11 +26,17 @@ bool touch_same_elements(const Transfer *a, const Transfer *b)
 
 Slice transfer_footprint(const Transfer *transfer)
 {
-    Ints sizes = ints_filled(transfer->indices.count, 1), dims = map_dims(transfer->map);
-    for (int i = 0; i < dims.count; i++)
+    Exprs sizes = constant_exprs(ints_filled(transfer->indices.count, 1));
+    Ints dims = map_dims(transfer->map);
+    Op *mask = transfer->mask && transfer->type->rank && keeps_dim_order(transfer->map)
+                   ? defined_by(transfer->mask, VECTOR_CREATE_MASK)
+                   : NULL;
+    for (int i = 0; i < dims.count; i++) {
+        Expr *size = expr_constant(transfer->type->shape[i]);
         if (dims.at[i] >= 0)
-            sizes.at[dims.at[i]] = transfer->type->shape[i];
-    return slice_at(indices_of(transfer->indices), constant_exprs(sizes));
+            sizes.at[dims.at[i]] = mask ? expr_min(size, index_of(operand(mask, i))) : size;
+    }
+    return slice_at(indices_of(transfer->indices), sizes);
 }
 
 Value *build_as_read(Builder *at, const Transfer *read, Value *stored)

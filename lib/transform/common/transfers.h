@@ -4,6 +4,8 @@
 #include "analysis/slice.h"
 #include "dialect/vector/build.h"
 
+/* A mask is laid out like the base, so it matches the vector only if the dims are in order. */
+bool keeps_dim_order(AffineMap *map);
 /* Lane for lane the same places, in bounds, whatever their bases. */
 bool touch_same_elements(const Transfer *a, const Transfer *b);
 /* The box of the base that holds all that the transfer touches. */

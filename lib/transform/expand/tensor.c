@@ -26,8 +26,7 @@ static Values build_position(Pointwise map)
 {
     Values position = ZEROED(Values, result(map.op, 0)->type->rank);
     for (int i = 0; i < position.count; i++)
-        position.at[i] =
-            build_value(map.at, LINALG_INDEX, NO_VALUES, index_type(), ATTRS({"dim", i64_attr(i)}));
+        position.at[i] = build_loop_index(map.at, i);
     return position;
 }
 

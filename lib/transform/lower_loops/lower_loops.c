@@ -8,22 +8,11 @@
  */
 #include "transform/lower_loops/lower_loops.h"
 
+#include "analysis/iteration.h"
 #include "dialect/arith/build.h"
 #include "transform/common/build_index.h"
 #include "transform/lower_loops/loop_order.h"
 #include "transform/lower_loops/nest.h"
-
-/* A static size if any operand has one. */
-static Expr *loop_extent(const Structured *s, int loop)
-{
-    Expr *extent = NULL;
-    for (int i = 0; i < s->maps.count; i++) {
-        int dim = map_find_dim(s->maps.at[i], loop);
-        if (dim >= 0 && (!extent || operand(s->op, i)->type->shape[dim] != DYNAMIC))
-            extent = extent_of(operand(s->op, i), dim);
-    }
-    return extent;
-}
 
 /* Opens `loops` in this order, and records their indices in `position`. */
 static Nest open_loops(Builder *at, Exprs extents, Ints loops, Exprs position, Values inits)
@@ -80,9 +69,7 @@ static Values build_body(Builder *at, const Structured *s, Exprs position, Value
 static Ops lower_structured(Op *op)
 {
     Structured s = structured_of(op);
-    Exprs extents = ZEROED(Exprs, s.num_loops), position = constant_exprs(ints_iota(s.num_loops));
-    for (int loop = 0; loop < s.num_loops; loop++)
-        extents.at[loop] = loop_extent(&s, loop);
+    Exprs extents = loop_extents(&s), position = constant_exprs(ints_iota(s.num_loops));
     LoopOrder order = choose_loop_order(&s, extents);
     Ints outer_loops = {order.loops.at, s.num_loops - order.accumulating, 0};
     Ints inner_loops = {order.loops.at + outer_loops.count, order.accumulating, 0};

@@ -1,0 +1,37 @@
+/*
+ * The cost model: tile sizes from a structured op's maps and extents and the target's registers
+ * and caches. It never looks at an op's name.
+ */
+#pragma once
+
+#include "analysis/iteration.h"
+#include "target/target.h"
+
+/* One nest of tile loops. */
+typedef struct {
+    Ints sizes; /* per loop of the op; 0 leaves it whole */
+    Ints order;
+} Level;
+
+/* How the op's innermost work maps to registers. */
+typedef struct {
+    int lane_loop; /* runs along the lanes; -1 if the op has no loops */
+    int64_t lanes;
+    bool has_reuse; /* each load feeds several accumulators, as in a matrix product */
+    Level tile;     /* the points that one straight piece of vector code covers */
+} VectorPlan;
+
+/* Cache blocks, if they pay, then register tiles with their reductions whole. */
+typedef struct {
+    VEC(Level) levels;
+} TilePlan;
+
+VectorPlan plan_vectors(const Target *target, FpMode fp, Op *op);
+TilePlan plan_tiles(const Target *target, FpMode fp, Op *op);
+
+/* The most that a packed copy may take and still stay in cache while it is reused. */
+int64_t packing_budget(const Target *target);
+/* Whether to copy a block that is read `reuse` times as vectors into a dense buffer first. */
+bool packing_pays(const Target *target, int64_t bytes, int64_t reuse, bool is_transposed);
+/* What the model takes a size to be: its bound if it has one, else something large. */
+int64_t assumed_size(Expr *size);

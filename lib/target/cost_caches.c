@@ -1,0 +1,109 @@
+/*
+ * Blocks a product for the caches. The operand that is read as vectors is cut to stay in L2, where
+ * it is packed once and then swept by every row tile, whose own few rows stay in L1.
+ */
+#include "analysis/bounds.h"
+#include "support/integer.h"
+#include "target/cost.h"
+
+int64_t packing_budget(const Target *target)
+{
+    return target->l2_bytes / 2;
+}
+
+bool packing_pays(const Target *target, int64_t bytes, int64_t reuse, bool is_transposed)
+{
+    enum { MIN_REUSE = 3 };
+    return is_transposed || (reuse >= MIN_REUSE && bytes > target->l1_bytes / 2);
+}
+
+/* The largest size of at most `limit`, in whole `unit`s, that cuts `extent` about evenly. */
+static int64_t even_block(int64_t extent, int64_t limit, int64_t unit)
+{
+    int64_t units = ceil_div(extent, unit), blocks = ceil_div(units, max_int(limit / unit, 1));
+    return ceil_div(units, blocks) * unit;
+}
+
+static int vector_operand(const Structured *s, int lane_loop)
+{
+    for (int i = 0; i < s->num_inputs; i++)
+        if (has_loop(loops_of_operand(s, i), lane_loop))
+            return i;
+    return -1;
+}
+
+/* Loops that the blocked operand follows go outside, so that one block serves all the others. */
+static Ints block_order(const Level *tile, LoopSet blocked)
+{
+    Ints order = {0};
+    for (int outside = 1; outside >= 0; outside--)
+        for (int i = 0; i < tile->order.count; i++)
+            if (has_loop(blocked, tile->order.at[i]) == outside)
+                PUSH(order, tile->order.at[i]);
+    return order;
+}
+
+static Level plan_blocks(const Target *target, const Structured *s, const VectorPlan *plan,
+                         Exprs extents)
+{
+    int index = vector_operand(s, plan->lane_loop);
+    Level blocks = {ints_filled(s->num_loops, 0), ints_iota(s->num_loops)};
+    if (!plan->has_reuse || index < 0)
+        return blocks;
+    LoopSet followed = loops_of_operand(s, index), sequential = sequential_loops(s);
+    int64_t room = packing_budget(target) / storage_bytes(element_of(operand(s->op, index)->type));
+    int64_t tile_width = plan->tile.sizes.at[plan->lane_loop], depth = 1;
+    int outermost = -1;
+    for (int loop = s->num_loops - 1; loop >= 0; loop--) {
+        int64_t extent = assumed_size(extents.at[loop]);
+        if (has_loop(sequential & followed, loop) && extent > 1) {
+            depth = min_int(depth * extent, INT32_MAX);
+            outermost = loop;
+        } else if (has_loop(followed & ~sequential, loop) && loop != plan->lane_loop &&
+                   extent > 1) {
+            blocks.sizes.at[loop] = 1;
+        }
+    }
+    int64_t width = assumed_size(extents.at[plan->lane_loop]);
+    int64_t least_width = min_int(2 * tile_width, round_up(width, plan->lanes));
+    if (outermost >= 0 && depth * least_width > room && sequential % loop_bit(outermost) == 0) {
+        int64_t extent = assumed_size(extents.at[outermost]), inner = depth / extent;
+        blocks.sizes.at[outermost] = even_block(extent, room / max_int(least_width * inner, 1), 1);
+        depth = blocks.sizes.at[outermost] * inner;
+    }
+    if (depth * width > room || !upper_bound(extents.at[plan->lane_loop], &(int64_t){0}))
+        blocks.sizes.at[plan->lane_loop] = even_block(width, room / max_int(depth, 1), tile_width);
+    blocks.order = block_order(&plan->tile, followed);
+    return blocks;
+}
+
+/* Leaves out sizes that would cut nothing, and the level itself if none is left. */
+static void add_level(TilePlan *plan, Level level, Exprs extents)
+{
+    bool cuts = false;
+    for (int loop = 0; loop < extents.count; loop++) {
+        if (is_at_most(extents.at[loop], expr_constant(level.sizes.at[loop])))
+            level.sizes.at[loop] = 0;
+        if (level.sizes.at[loop])
+            extents.at[loop] = expr_constant(level.sizes.at[loop]);
+        cuts |= level.sizes.at[loop] != 0;
+    }
+    if (cuts)
+        PUSH(plan->levels, level);
+}
+
+TilePlan plan_tiles(const Target *target, FpMode fp, Op *op)
+{
+    Structured s = structured_of(op);
+    Exprs extents = loop_extents(&s);
+    VectorPlan vectors = plan_vectors(target, fp, op);
+    TilePlan plan = {0};
+    if (vectors.lane_loop < 0 || (vectors.lanes == 1 && !vectors.has_reuse))
+        return plan;
+    add_level(&plan, plan_blocks(target, &s, &vectors, extents), extents);
+    for (int loop = 0; loop < s.num_loops; loop++)
+        if (has_loop(sequential_loops(&s), loop))
+            vectors.tile.sizes.at[loop] = 0;
+    add_level(&plan, vectors.tile, extents);
+    return plan;
+}

@@ -1,0 +1,59 @@
+#include "transform/common/legality.h"
+
+#include "analysis/effects.h"
+
+bool is_order_sensitive(const Context *context, OpKind combiner)
+{
+    return context->fp == FP_STRICT && (combiner == ARITH_ADDF || combiner == ARITH_MULF ||
+                                        combiner == ARITH_MAXNUMF || combiner == ARITH_MINNUMF);
+}
+
+bool can_reorder_reduction(const Context *context, const Structured *s, Diagnostic *why)
+{
+    for (int i = 0; i < s->num_inits; i++) {
+        Op *combiner = combiner_of(s, i);
+        if (!combiner)
+            return refuse(why, s->op,
+                          "this would reorder a reduction whose combiner is not known to be "
+                          "associative and commutative");
+        if (is_order_sensitive(context, (OpKind)combiner->kind))
+            return refuse(why, s->op,
+                          "this would reorder a reduction with %s, which --fp strict forbids",
+                          combiner->name);
+    }
+    return true;
+}
+
+static bool body_accesses(const Structured *s, Value *memref)
+{
+    FOR_OPS (op, s->body)
+        if (may_access(op, memref))
+            return true;
+    return false;
+}
+
+bool has_independent_points(const Structured *s, Diagnostic *why)
+{
+    FOR_OPS (op, s->body)
+        if (may_write_memory(op) && op->kind != CF_ASSERT)
+            return refuse(why, s->op, "this would reorder the side effects of %s in its body",
+                          op->name);
+    for (int i = s->num_inputs; i < s->maps.count; i++) {
+        Value *output = operand(s->op, i);
+        if (!is_memref(output->type))
+            continue;
+        if (body_accesses(s, output))
+            return refuse(why, s->op, "its body reads memory that operand %d may share", i);
+        for (int j = 0; j < i; j++) {
+            Value *other = operand(s->op, j);
+            bool is_same_element =
+                other == output && s->maps.at[j] == s->maps.at[i] && !sequential_loops(s);
+            if (is_memref(other->type) && !is_same_element && may_alias(other, output))
+                return refuse(
+                    why, s->op,
+                    "operands %d and %d may share memory, so the order of its iterations matters",
+                    j, i);
+        }
+    }
+    return true;
+}

@@ -1,0 +1,115 @@
+/* Vectors that meet in an op are cut alike, by the lanes of the widest element among them. */
+#include "dialect/scf/build.h"
+#include "support/integer.h"
+#include "transform/lower_vector/pieces.h"
+
+/* A larger vector stays whole, and the emitter makes loops of it. */
+enum { MAX_PIECES = 512 };
+
+typedef struct Group {
+    struct Group *parent;
+    int64_t lanes;
+    bool needs_lowering, is_too_large;
+} Group;
+
+static Group *group_of(const Lowering *self, const Value *vector)
+{
+    Group *group = map_get(&self->groups, vector);
+    for (; group && group->parent; group = group->parent)
+        if (group->parent->parent)
+            group->parent = group->parent->parent;
+    return group;
+}
+
+static void add_member(Lowering *self, const Value *value, Group **joint)
+{
+    if (!is_vector(value->type))
+        return;
+    Group *group = group_of(self, value);
+    if (!group) {
+        group = NEW(Group);
+        Type *element = value->type->element;
+        group->lanes = target_lanes(self->context->target,
+                                    element == integer_type(1) ? float_type(TYPE_F32) : element);
+        map_put(&self->groups, value, group);
+    }
+    if (!*joint)
+        *joint = group;
+    if (group != *joint) {
+        group->parent = *joint;
+        (*joint)->lanes = min_int((*joint)->lanes, group->lanes);
+    }
+}
+
+static Values vectors_of(const Op *op)
+{
+    Values vectors = {0};
+    for (int i = 0; i < op->num_operands + op->num_results; i++) {
+        Value *value = i < op->num_operands ? operand(op, i) : result(op, i - op->num_operands);
+        if (is_vector(value->type))
+            PUSH(vectors, value);
+    }
+    return vectors;
+}
+
+static void join_all(Lowering *self, Values vectors)
+{
+    Group *joint = NULL;
+    for (int i = 0; i < vectors.count; i++)
+        add_member(self, vectors.at[i], &joint);
+}
+
+static bool is_register_op(const Op *op)
+{
+    if (op->kind == VECTOR_TRANSFER_READ || op->kind == VECTOR_TRANSFER_WRITE) {
+        Transfer transfer = transfer_of(op);
+        return map_is_minor_identity(transfer.map) && is_in_bounds(&transfer);
+    }
+    return op->kind != VECTOR_CONTRACT && op->kind != VECTOR_MULTI_REDUCTION &&
+           op->kind != VECTOR_OUTERPRODUCT;
+}
+
+static void judge(Group *group, const Op *op, Type *type)
+{
+    int64_t width = type->rank ? type->shape[type->rank - 1] : 1;
+    group->needs_lowering |=
+        type->rank != 1 || width > group->lanes || width == 1 || !is_register_op(op);
+    group->is_too_large |=
+        type->scalable || element_count(type) / width * ceil_div(width, group->lanes) > MAX_PIECES;
+}
+
+bool group_vectors(Lowering *self, Ops ops)
+{
+    for (int i = 0; i < ops.count; i++) {
+        Op *op = ops.at[i];
+        bool keeps_apart =
+            op->kind == SCF_FOR || has_trait(op, TERMINATOR) || op->kind == FUNC_CALL;
+        Values vectors = vectors_of(op);
+        for (int j = 0; j < vectors.count; j++)
+            join_all(self, VALUES(vectors.at[j], vectors.at[keeps_apart ? j : 0]));
+        for (int j = 0; op->kind == SCF_FOR && vectors.count && j < op->num_results; j++)
+            join_all(self, VALUES(result(op, j), for_init(op, j), for_carried(op, j),
+                                  for_yielded(op, j)));
+    }
+    bool any = false;
+    for (int i = 0; i < ops.count && self->groups.count; i++) {
+        Values vectors = vectors_of(ops.at[i]);
+        for (int j = 0; j < vectors.count; j++) {
+            Group *group = group_of(self, vectors.at[j]);
+            judge(group, ops.at[i], vectors.at[j]->type);
+            any |= group->needs_lowering;
+        }
+    }
+    return any;
+}
+
+int64_t lanes_for(const Lowering *self, const Value *vector)
+{
+    const Group *group = group_of(self, vector);
+    return group && group->needs_lowering && !group->is_too_large ? group->lanes : 0;
+}
+
+void join_group(Lowering *self, const Value *newcomer, const Value *member)
+{
+    map_put(&self->groups, newcomer, group_of(self, member));
+}

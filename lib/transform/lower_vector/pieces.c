@@ -1,0 +1,223 @@
+#include "transform/lower_vector/pieces.h"
+
+#include "analysis/effects.h"
+#include "dialect/arith/build.h"
+#include "ir/capacity.h"
+#include "support/integer.h"
+
+Split *split_of(Lowering *self, const Value *vector)
+{
+    Split *split = map_get(&self->splits, vector);
+    if (!split) {
+        split = NEW(Split);
+        map_put(&self->splits, vector, split);
+    }
+    return split;
+}
+
+Type *piece_type(Type *element, int64_t count)
+{
+    return count == 1 ? element : vector_type(INTS(count), element);
+}
+
+Ints moved(Ints position, int dim, int64_t by)
+{
+    Ints there = ints_copy(position);
+    if (by)
+        there.at[dim] += by;
+    return there;
+}
+
+static void measure(Cursor *cursor)
+{
+    cursor->count = cursor->shape.count
+                        ? min_int(cursor->lanes, LAST(cursor->shape) - LAST(cursor->position))
+                        : 1;
+}
+
+Cursor first_piece(const Lowering *self, const Value *vector)
+{
+    Ints shape = shape_of(vector->type);
+    Cursor cursor = {.shape = shape,
+                     .position = ints_filled(shape.count, 0),
+                     .lanes = max_int(lanes_for(self, vector), 1)};
+    measure(&cursor);
+    return cursor;
+}
+
+void next_piece(Cursor *cursor)
+{
+    if (cursor->shape.count)
+        LAST(cursor->position) += cursor->count - 1;
+    cursor->is_done = !ints_advance(cursor->position, cursor->shape);
+    measure(cursor);
+}
+
+Value *name_piece(Value *value, const char *base, const Cursor *cursor)
+{
+    if (!base || value->name || (value->op && value->op->kind == ARITH_CONSTANT))
+        return value;
+    Text name = {0};
+    text_add(&name, base);
+    for (int dim = 0; dim < cursor->shape.count; dim++) {
+        int64_t step = dim == cursor->shape.count - 1 ? cursor->lanes : 1;
+        if (cursor->shape.at[dim] > step)
+            text_printf(&name, "_%lld", (long long)(cursor->position.at[dim] / step));
+    }
+    value->name = text_finish(&name);
+    return value;
+}
+
+static const void *piece_key(const Value *vector, Ints position, int64_t count, int dim)
+{
+    uintptr_t key = 0;
+    for (int i = 0; i < position.count; i++)
+        key = key * (uintptr_t)vector->type->shape[i] + (uintptr_t)position.at[i];
+    return (const void *)((key << 12 | (uintptr_t)count) << 8 | (uintptr_t)(dim + 2));
+}
+
+void set_piece(Lowering *self, const Value *vector, Ints position, int64_t count, Value *value)
+{
+    map_put(&split_of(self, vector)->pieces, piece_key(vector, position, count, position.count - 1),
+            value);
+}
+
+static bool is_updated(const Value *tensor)
+{
+    FOR_USES (use, tensor) {
+        int kind = use->user->kind;
+        if (kind != VECTOR_TRANSFER_READ && kind != TENSOR_EXTRACT &&
+            kind != TENSOR_EXTRACT_SLICE && kind != TENSOR_DIM)
+            return true;
+    }
+    return false;
+}
+
+static bool writes_memory(const Block *block)
+{
+    FOR_OPS (op, block)
+        if (may_write_memory(op))
+            return true;
+    return false;
+}
+
+/* A late read of a memref would be wrong, and one of a tensor would force a copy. */
+static bool must_stay(Lowering *self, const Op *op)
+{
+    if (op->kind != VECTOR_TRANSFER_READ)
+        return !is_speculatable(op);
+    bool on_tensor = is_tensor(operand(op, 0)->type);
+    const void *subject = on_tensor ? (const void *)operand(op, 0) : op->block;
+    if (!map_get_int(&self->facts, subject))
+        map_put_int(&self->facts, subject,
+                    1 + (on_tensor ? is_updated(operand(op, 0)) : writes_memory(op->block)));
+    return map_get_int(&self->facts, subject) == 2;
+}
+
+Builder *place_for(Lowering *self, const Value *vector)
+{
+    Op *op = vector->op, *user = ancestor_in(value_block(vector), self->user);
+    /* The user is in another block of the same region. */
+    Builder *at = builder_before(user ? user : value_block(vector)->last);
+    if (op && split_of(self, vector)->is_derived && must_stay(self, op))
+        at = builder_before(op);
+    at->location = op ? op->location : at->location;
+    return at;
+}
+
+Value *build_from_elements(Builder *at, Values elements)
+{
+    if (elements.count == 1)
+        return elements.at[0];
+    return build_value(at, VECTOR_FROM_ELEMENTS, elements,
+                       piece_type(elements.at[0]->type, elements.count), NULL);
+}
+
+static Value *gather_lanes(Lowering *self, Value *vector, Ints position, int dim, int64_t count)
+{
+    Values elements = ZEROED(Values, (int)count);
+    for (int i = 0; i < count; i++)
+        elements.at[i] = piece(self, vector, moved(position, dim, i), 1);
+    return build_from_elements(place_for(self, vector), elements);
+}
+
+/* Out of a value that stays whole. */
+static Value *cut_piece(Builder *at, Value *vector, Ints position, int64_t count)
+{
+    if (count == 1)
+        return build_vector_extract(at, vector, position);
+    Value *row = build_vector_extract(at, vector, (Ints){position.at, position.count - 1, 0});
+    return build_strided_extract(at, row, INTS(LAST(position)), INTS(count));
+}
+
+/* Out of the register that holds it, or lane by lane if it straddles two. */
+static Value *cut_stored(Lowering *self, Value *vector, Ints position, int64_t count)
+{
+    int64_t lanes = lanes_for(self, vector), lane = LAST(position) % lanes;
+    if (lane + count > lanes)
+        return gather_lanes(self, vector, position, position.count - 1, count);
+    Ints start = moved(position, position.count - 1, -lane);
+    Value *holder = piece(self, vector, start,
+                          min_int(lanes, vector->type->shape[position.count - 1] - LAST(start)));
+    return cut_piece(place_for(self, vector), holder, INTS(lane), count);
+}
+
+static Value *derive_in_place(Lowering *self, Value *vector, Ints position, int64_t count)
+{
+    Op *user = self->user;
+    self->user = place_for(self, vector)->before;
+    Value *value = derive_piece(self, vector->op, vector->index, position, count);
+    if (!value)
+        value = gather_lanes(self, vector, position, position.count - 1, count);
+    self->user = user;
+    return value;
+}
+
+/* A piece that was built for a later user is no good to an op that must stay above it. */
+static Value *known_piece(Lowering *self, const Value *vector, const void *key)
+{
+    Value *known = map_get(&split_of(self, vector)->pieces, key);
+    bool is_too_late = known && known->op && !is_available_at(known, self->user) &&
+                       ancestor_in(known->op->block, self->user);
+    return is_too_late ? NULL : known;
+}
+
+Value *piece(Lowering *self, Value *vector, Ints position, int64_t count)
+{
+    if (!is_vector(vector->type))
+        return vector;
+    Split *split = split_of(self, vector);
+    Value *value =
+        known_piece(self, vector, piece_key(vector, position, count, position.count - 1));
+    if (value)
+        return value;
+    if (split->is_stored)
+        value = cut_stored(self, vector, position, count);
+    else if (split->is_derived)
+        value = derive_in_place(self, vector, position, count);
+    else
+        value = cut_piece(place_for(self, vector), vector, position, count);
+    set_piece(self, vector, position, count, value);
+    return value;
+}
+
+Value *piece_along(Lowering *self, Value *vector, Ints position, int dim, int64_t count)
+{
+    if (count == 1 || (dim >= 0 && dim == position.count - 1))
+        return piece(self, vector, position, count);
+    const void *key = piece_key(vector, position, count, dim < 0 ? MAX_RANK : dim);
+    Value *value = known_piece(self, vector, key);
+    if (value)
+        return value;
+    if (dim < 0) {
+        Value *element = piece(self, vector, position, 1);
+        value = build_broadcast(place_for(self, vector), element, piece_type(element->type, count));
+        if (!value->name && element->name && !constant_of(element))
+            name_after(value, element, "_all", NULL);
+    } else {
+        value = derive_transposed(self, vector, position, dim, count);
+        value = value ? value : gather_lanes(self, vector, position, dim, count);
+    }
+    map_put(&split_of(self, vector)->pieces, key, value);
+    return value;
+}

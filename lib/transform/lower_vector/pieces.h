@@ -1,0 +1,71 @@
+/*
+ * The inside of the lowering to registers. A vector is asked for one piece at a time: a run of
+ * lanes along its last dim, or a scalar if the run has one. Pieces are built on demand and kept, so
+ * a chain of ops comes out register by register, and broadcasts and most transposes cost nothing.
+ */
+#pragma once
+
+#include "dialect/vector/build.h"
+#include "transform/step.h"
+
+typedef struct {
+    const Context *context;
+    Map groups; /* from a vector to the Group of those that meet it in some op */
+    Map splits; /* from a vector to its Split */
+    Map facts;  /* from a tensor or a block to whether something writes it */
+    Op *user;   /* the op whose operands are being asked for */
+} Lowering;
+
+/* What is known of one vector's pieces. */
+typedef struct {
+    bool is_derived; /* its op can build any piece; otherwise pieces are cut out of the value */
+    bool is_stored;  /* every register-sized piece is in `pieces`, and the value itself will go */
+    int depth;       /* of derived vectors below it */
+    Map pieces;
+} Split;
+
+/* Finds the groups, and returns whether any needs lowering. */
+bool group_vectors(Lowering *self, Ops ops);
+/* The lanes of the pieces of `vector`, or 0 if it is to be left alone. */
+int64_t lanes_for(const Lowering *self, const Value *vector);
+void join_group(Lowering *self, const Value *newcomer, const Value *member);
+
+Split *split_of(Lowering *self, const Value *vector);
+/* The lanes from `position` on. `position` has an entry per dim. */
+Value *piece(Lowering *self, Value *vector, Ints position, int64_t count);
+/* The same along any dim, or one element repeated if `dim` is -1. */
+Value *piece_along(Lowering *self, Value *vector, Ints position, int dim, int64_t count);
+void set_piece(Lowering *self, const Value *vector, Ints position, int64_t count, Value *value);
+/* Where to build the pieces of `vector`: as late as is right for the current user. */
+Builder *place_for(Lowering *self, const Value *vector);
+
+/* Visits the register-sized pieces in row-major order. */
+typedef struct {
+    Ints shape, position;
+    int64_t lanes, count;
+    bool is_done;
+} Cursor;
+
+#define FOR_PIECES(cursor, self, vector)                                                           \
+    for (Cursor cursor = first_piece(self, vector); !(cursor).is_done; next_piece(&(cursor)))
+Cursor first_piece(const Lowering *self, const Value *vector);
+void next_piece(Cursor *cursor);
+
+Type *piece_type(Type *element, int64_t count);
+Value *build_from_elements(Builder *at, Values elements);
+Ints moved(Ints position, int dim, int64_t by);
+/* Names a piece after `base` and its place, as in acc_2_1. */
+Value *name_piece(Value *value, const char *base, const Cursor *cursor);
+
+/* The rules, by kind of op. */
+bool can_derive(const Op *op);
+Value *derive_piece(Lowering *self, Op *op, int index, Ints position, int64_t count);
+Value *derive_transposed(Lowering *self, Value *vector, Ints position, int dim, int64_t count);
+bool can_split_transfer(const Op *op);
+Value *derive_read(Lowering *self, Op *read, Ints position, int64_t count);
+void lower_write(Lowering *self, Op *write);
+Value *derive_reduced(Lowering *self, Op *reduction, Ints position, int64_t count);
+bool can_lower_contraction(const Op *op);
+void lower_contraction(Lowering *self, Op *op);
+/* sum + a * b, in one rounding where `--fp` and the target allow. */
+Value *build_multiply_add(const Lowering *self, Builder *at, Value *a, Value *b, Value *sum);

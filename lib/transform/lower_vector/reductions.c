@@ -1,0 +1,135 @@
+/* Contractions become multiply-adds on whole registers, and reductions chains of the combiner. */
+#include "dialect/arith/build.h"
+#include "dialect/arith/combiner.h"
+#include "dialect/linalg/structured.h"
+#include "ir/capacity.h"
+#include "support/integer.h"
+#include "transform/common/legality.h"
+#include "transform/lower_vector/pieces.h"
+
+Value *build_multiply_add(const Lowering *self, Builder *at, Value *a, Value *b, Value *sum)
+{
+    bool is_real = is_float(element_of(sum->type));
+    if (is_real && is_vector(sum->type) && self->context->fp != FP_STRICT &&
+        self->context->target->has_fma)
+        return build_value(at, VECTOR_FMA, VALUES(a, b, sum), sum->type, NULL);
+    Value *product = build_binary(at, is_real ? ARITH_MULF : ARITH_MULI, a, b);
+    return build_binary(at, is_real ? ARITH_ADDF : ARITH_ADDI, sum, product);
+}
+
+/* The size of each reduction loop, and 1 for the others. */
+static Ints reduction_space(const Op *op)
+{
+    AffineMaps maps = maps_in(op_attr(op, "indexing_maps"));
+    Ints sizes = ints_filled(maps.at[0]->num_dims, 1);
+    for (int i = 0; i < 2; i++) {
+        Ints loops = map_dims(maps.at[i]);
+        for (int dim = 0; dim < loops.count; dim++)
+            if (map_find_dim(maps.at[2], (int)loops.at[dim]) < 0)
+                sizes.at[loops.at[dim]] = operand(op, i)->type->shape[dim];
+    }
+    return sizes;
+}
+
+bool can_lower_contraction(const Op *op)
+{
+    Type *type = result(op, 0)->type, *element = element_of(type);
+    return !op_attr(op, "kind") && element_of(operand(op, 0)->type) == element &&
+           element_of(operand(op, 1)->type) == element &&
+           ints_product(INTS(ints_product(reduction_space(op)), element_count(type))) <=
+               MAX_UNROLLED_OPS;
+}
+
+static Value *factor_piece(Lowering *self, Op *op, int index, Ints point, int64_t count)
+{
+    AffineMaps maps = maps_in(op_attr(op, "indexing_maps"));
+    Ints output = map_dims(maps.at[2]);
+    int along = output.count ? map_find_dim(maps.at[index], (int)LAST(output)) : -1;
+    return piece_along(self, operand(op, index), ints_permuted(point, map_dims(maps.at[index])),
+                       along, count);
+}
+
+/* One outer product after another, so that each loaded register is soon dead. */
+void lower_contraction(Lowering *self, Op *op)
+{
+    Value *total = result(op, 0);
+    Builder *at = builder_before(op);
+    Ints space = reduction_space(op), step = ints_filled(space.count, 0);
+    Ints output = map_dims(maps_in(op_attr(op, "indexing_maps")).at[2]);
+    Values sums = {0};
+    FOR_PIECES(cursor, self, total)
+    PUSH(sums, piece(self, operand(op, 2), cursor.position, cursor.count));
+    do {
+        int n = 0;
+        FOR_PIECES(cursor, self, total)
+        {
+            Ints point = ints_copy(step);
+            for (int dim = 0; dim < output.count; dim++)
+                point.at[output.at[dim]] = cursor.position.at[dim];
+            Value *a = factor_piece(self, op, 0, point, cursor.count);
+            Value *b = factor_piece(self, op, 1, point, cursor.count);
+            sums.at[n] = build_multiply_add(self, at, a, b, sums.at[n]);
+            set_piece(self, total, cursor.position, cursor.count, sums.at[n++]);
+        }
+    } while (ints_advance(step, space));
+    split_of(self, total)->is_stored = true;
+    if (!is_vector(total->type))
+        replace_op(op, sums);
+}
+
+static Value *combined(Builder *at, OpKind kind, Value *sum, Value *term)
+{
+    return sum ? build_binary(at, kind, sum, term) : term;
+}
+
+static Value *build_lane_total(Builder *at, OpKind kind, Value *value)
+{
+    if (!is_vector(value->type))
+        return value;
+    return build_value(at, VECTOR_REDUCTION, VALUES(value), value->type->element,
+                       ATTRS({"kind", vector_kind_attr(kind)}));
+}
+
+Value *derive_reduced(Lowering *self, Op *op, Ints position, int64_t count)
+{
+    Value *terms = operand(op, 0);
+    Ints shape = shape_of(terms->type), space = ints_filled(shape.count, 1),
+         origin = ints_filled(shape.count, 0);
+    Ints reduced = op->kind == VECTOR_REDUCTION ? ints_iota(shape.count)
+                                                : attr_ints(op_attr(op, "reduction_dims"));
+    for (int dim = 0, kept = 0; dim < shape.count; dim++)
+        if (ints_find(reduced, dim) >= 0)
+            space.at[dim] = shape.at[dim];
+        else
+            origin.at[dim] = position.at[kept++];
+    int last = shape.count - 1;
+    bool crosses_lanes = ints_find(reduced, last) >= 0;
+    if (crosses_lanes && count > 1)
+        return NULL;
+    OpKind kind = combiner_for(op_attr(op, "kind"), terms->type->element);
+    int64_t width =
+        crosses_lanes && !is_order_sensitive(self->context, kind) ? lanes_for(self, terms) : 1;
+    if (crosses_lanes)
+        space.at[last] = ceil_div(shape.at[last], width);
+
+    /* Whole registers are combined lane by lane first; a shorter last one has its own total. */
+    Value *acc = op->num_operands > 1 ? piece(self, operand(op, 1), position, count) : NULL;
+    Value *sums[2] = {width > 1 ? NULL : acc, NULL};
+    Ints step = ints_filled(shape.count, 0);
+    do {
+        Ints there = ints_copy(origin);
+        for (int dim = 0; dim < shape.count; dim++)
+            there.at[dim] += step.at[dim] * (dim == last ? width : 1);
+        int64_t lanes = crosses_lanes ? min_int(width, shape.at[last] - there.at[last]) : count;
+        Value *term = piece(self, terms, there, lanes),
+              **sum = &sums[crosses_lanes && lanes < width];
+        *sum = combined(builder_before(self->user), kind, *sum, term);
+    } while (ints_advance(step, space));
+    if (width == 1)
+        return sums[0];
+    Builder *at = builder_before(self->user);
+    for (int i = 0; i < 2; i++)
+        if (sums[i])
+            acc = combined(at, kind, acc, build_lane_total(at, kind, sums[i]));
+    return acc;
+}

@@ -1,0 +1,262 @@
+/*
+ *   for i                              %packed = for j: insert pad(%b[j]) at j / step
+ *     for j                      =>    for i
+ *       use pad(%b[j])                   for j
+ *                                          use %packed[j / step]
+ */
+#include "analysis/bounds.h"
+#include "dialect/arith/build.h"
+#include "dialect/scf/build.h"
+#include "support/intern.h"
+#include "transform/common/build_index.h"
+#include "transform/pad/pad.h"
+
+PaddedTile padded_tile_of(Value *tile)
+{
+    Op *cut = defined_by(tile, TENSOR_EXTRACT_SLICE);
+    bool is_slice = cut && operand(cut, 0)->type->rank == tile->type->rank;
+    PaddedTile padded = {.source = is_slice ? operand(cut, 0) : tile,
+                         .slice = is_slice ? slice_of(cut) : whole_slice(tile)};
+    padded.sizes = exprs_copy(padded.slice.sizes);
+    return padded;
+}
+
+static Exprs loop_bounds(const Op *loop)
+{
+    return indices_of(operand_range(loop, 0, FOR_BOUNDS));
+}
+
+static Exprs tile_exprs(const PaddedTile *tile)
+{
+    Exprs exprs = exprs_copy(tile->slice.offsets);
+    PUSH_ALL(exprs, tile->slice.sizes);
+    PUSH_ALL(exprs, tile->slice.strides);
+    return exprs;
+}
+
+/* Also gives, in `exprs`, all that the packing nest computes. */
+static Ints trace_variation(const PaddedTile *tile, Ops loops, Exprs *exprs)
+{
+    Ints varies = ints_filled(loops.count, false);
+    *exprs = tile_exprs(tile);
+    for (int i = 0; i < loops.count; i++) {
+        for (int j = 0; j < exprs->count; j++)
+            varies.at[i] |= expr_contains(exprs->at[j], expr_value(for_index(loops.at[i])));
+        Exprs bounds = varies.at[i] ? loop_bounds(loops.at[i]) : (Exprs){0};
+        PUSH_ALL(*exprs, bounds);
+    }
+    return varies;
+}
+
+Ints varying_loops(const PaddedTile *tile, Ops loops)
+{
+    return trace_variation(tile, loops, &(Exprs){0});
+}
+
+/* A size for the loop's dim of the packed tensor that is known above `outermost`, or NULL. */
+static Expr *trips_bound(const Op *loop, const Op *outermost)
+{
+    Expr *trips = trip_count(loop);
+    int64_t bound;
+    if (is_invariant_in(trips, outermost))
+        return index_simplify(expr_max(trips, expr_constant(0)));
+    return upper_bound(trips, &bound) && bound > 0 ? expr_constant(bound) : NULL;
+}
+
+static bool can_hoist(const PaddedTile *tile, Ops loops)
+{
+    Op *outermost = LAST(loops);
+    if (outermost->kind != SCF_FOR || !is_index(for_index(outermost)->type) ||
+        op_attr(outermost, "unsignedCmp") || is_defined_inside(tile->source, outermost))
+        return false;
+    Exprs exprs, leaves = {0};
+    Ints varies = trace_variation(tile, loops, &exprs);
+    for (int i = 0; i < loops.count; i++)
+        if (varies.at[i] && !trips_bound(loops.at[i], outermost))
+            return false;
+    for (int i = 0; i < exprs.count; i++)
+        expr_leaves(exprs.at[i], &leaves);
+    for (int i = 0; i < leaves.count; i++)
+        if (!is_invariant_in(leaves.at[i], outermost) &&
+            (leaves.at[i]->kind != EXPR_VALUE || !loop_of_index(leaves.at[i]->value)))
+            return false;
+    for (int i = 0; i < tile->sizes.count; i++)
+        if (!is_invariant_in(tile->sizes.at[i], outermost))
+            return false;
+    return true;
+}
+
+Ops hoistable_loops(const PaddedTile *tile, Op *user, int64_t limit)
+{
+    Ops loops = {0};
+    for (Op *loop = op_parent(user); loops.count < limit; loop = op_parent(loop)) {
+        PUSH(loops, loop);
+        if (!can_hoist(tile, loops)) {
+            loops.count--;
+            break;
+        }
+    }
+    return loops;
+}
+
+static Ops packing_loops(const PaddedTile *tile, Ops loops)
+{
+    Ints varies = varying_loops(tile, loops);
+    Ops outermost_first = {0};
+    for (int i = loops.count - 1; i >= 0; i--)
+        if (varies.at[i])
+            PUSH(outermost_first, loops.at[i]);
+    return outermost_first;
+}
+
+static Exprs replaced(Exprs exprs, const Op *loop, Expr *index)
+{
+    Exprs moved = ZEROED(Exprs, exprs.count);
+    for (int i = 0; i < exprs.count; i++)
+        moved.at[i] = expr_replace(exprs.at[i], expr_value(for_index(loop)), index);
+    return moved;
+}
+
+/* Equal for two nests that pack the same tiles, such as those of a loop and of its remainder. */
+static const void *packing_key(const PaddedTile *tile, Ops loops)
+{
+    Exprs exprs;
+    trace_variation(tile, loops, &exprs);
+    Ops packing = packing_loops(tile, loops);
+    for (int i = 0; i < packing.count; i++)
+        exprs = replaced(exprs, packing.at[i], expr_dim(i));
+    PUSH_ALL(exprs, tile->sizes);
+    const void *parts[] = {tile->source, tile->value, dense_array_attr(64, tile->permutation),
+                           intern(exprs.at, (size_t)exprs.count * sizeof(Expr *))};
+    return intern(parts, sizeof parts);
+}
+
+static Value *find_packed(const Context *context, const PaddedTile *tile, Op *user, Ops loops)
+{
+    Value *packed = context->shared ? map_get(context->shared, packing_key(tile, loops)) : NULL;
+    return packed && !is_erased(packed->op) && is_available_at(packed, user) ? packed : NULL;
+}
+
+bool is_packed_above(const Context *context, const PaddedTile *tile, Op *user, Ops loops)
+{
+    return find_packed(context, tile, user, loops) != NULL;
+}
+
+static Exprs stored_sizes(const PaddedTile *tile)
+{
+    Exprs sizes = exprs_copy(tile->sizes);
+    for (int i = 0; i < tile->permutation.count; i++)
+        sizes.at[i] = tile->sizes.at[tile->permutation.at[i]];
+    return sizes;
+}
+
+static Value *build_pad(Builder *at, Value *source, const PaddedTile *tile, Exprs high)
+{
+    Values operands = VALUES(source);
+    Ints static_high = build_mixed(at, high, &operands);
+    Value *value = build_constant(at, tile->value);
+    Attr *attrs =
+        ATTRS({"static_low", dense_array_attr(64, ints_filled(high.count, 0))},
+              {"static_high", dense_array_attr(64, static_high)},
+              {"nofold", tile->nofold ? unit_attr() : NULL}, SEGMENTS(1, 0, operands.count - 1));
+    Op *pad = build(at, TENSOR_PAD, operands,
+                    TYPES(with_shape(source->type, static_values(tile->sizes))), attrs);
+    Block *body = region_add_block(&pad->regions[0], NO_TYPES);
+    for (int i = 0; i < high.count; i++)
+        block_add_argument(body, index_type());
+    build(builder_at_end(body, at->location), TENSOR_YIELD, VALUES(value), NO_TYPES, NULL);
+    return result(pad, 0);
+}
+
+static Value *build_padded(Builder *at, const PaddedTile *tile, Slice slice)
+{
+    Value *value = build_slice(at, tile->source, slice);
+    Exprs high = ZEROED(Exprs, slice.sizes.count);
+    bool grows = false;
+    for (int dim = 0; dim < high.count; dim++) {
+        high.at[dim] = index_simplify(expr_sub(tile->sizes.at[dim], slice.sizes.at[dim]));
+        grows |= !expr_is(high.at[dim], 0);
+    }
+    if (grows || (tile->nofold && !tile->permutation.count))
+        value = build_pad(at, value, tile, high);
+    if (!tile->permutation.count)
+        return value;
+    Value *transposed = build_empty(at, stored_sizes(tile), value->type->element);
+    return build_transpose(at, value, transposed, tile->permutation);
+}
+
+/* Where the tile of the current trip of `loops` lies in the packed tensor. */
+static Slice packed_slice(const PaddedTile *tile, Ops loops)
+{
+    Exprs offsets = {0}, sizes = {0}, stored = stored_sizes(tile);
+    for (int i = 0; i < loops.count; i++) {
+        Exprs bounds = loop_bounds(loops.at[i]);
+        PUSH(offsets,
+             expr_binary(EXPR_FLOORDIV, expr_sub(expr_value(for_index(loops.at[i])), bounds.at[0]),
+                         bounds.at[2]));
+        PUSH(sizes, expr_constant(1));
+    }
+    for (int dim = 0; dim < stored.count; dim++) {
+        PUSH(offsets, expr_constant(0));
+        PUSH(sizes, stored.at[dim]);
+    }
+    return slice_at(offsets, sizes);
+}
+
+/* `copies` are the first loops of the nest, which stand for the same of `loops`. */
+static Exprs in_nest(Exprs exprs, Ops loops, Ops copies)
+{
+    for (int i = 0; i < copies.count; i++)
+        exprs = replaced(exprs, loops.at[i], expr_value(for_index(copies.at[i])));
+    return exprs;
+}
+
+static Value *build_nest(Builder *at, const PaddedTile *tile, Ops loops, Ops copies, Value *packed)
+{
+    if (copies.count == loops.count) {
+        Slice slice = {in_nest(tile->slice.offsets, loops, copies),
+                       in_nest(tile->slice.sizes, loops, copies),
+                       in_nest(tile->slice.strides, loops, copies)};
+        Value *padded = build_padded(at, tile, slice);
+        return packed ? build_insert_slice(at, padded, packed, packed_slice(tile, copies)) : padded;
+    }
+    Op *original = loops.at[copies.count];
+    Values bounds = build_indices(at, in_nest(loop_bounds(original), loops, copies));
+    Op *loop = build_for(at, bounds.at[0], bounds.at[1], bounds.at[2], VALUES(packed));
+    for_index(loop)->name = for_index(original)->name;
+    PUSH(copies, loop);
+    Builder *inside = builder_at_end(op_body(loop), at->location);
+    Value *filled = build_nest(inside, tile, loops, copies, for_carried(loop, 0));
+    build_yield(inside, VALUES(filled));
+    return result(loop, 0);
+}
+
+static Value *build_all_tiles(const PaddedTile *tile, Op *place, Ops packing)
+{
+    Builder *at = builder_before(place);
+    Exprs sizes = packed_slice(tile, packing).sizes;
+    for (int i = 0; i < packing.count; i++)
+        sizes.at[i] = trips_bound(packing.at[i], place);
+    const char *suffix = tile->nofold ? "_packed" : "_padded";
+    Value *empty = packing.count ? name_after(build_empty(at, sizes, tile->source->type->element),
+                                              tile->source, suffix, suffix + 1)
+                                 : NULL;
+    Value *packed = build_nest(at, tile, packing, (Ops){0}, empty);
+    return packed == tile->source ? packed : name_after(packed, tile->source, suffix, suffix + 1);
+}
+
+Value *build_packed_tile(const Context *context, const PaddedTile *tile, Op *user, Ops loops)
+{
+    Ops packing = packing_loops(tile, loops);
+    Value *packed = tile->nofold ? find_packed(context, tile, user, loops) : NULL;
+    if (!packed) {
+        packed = build_all_tiles(tile, loops.count ? LAST(loops) : user, packing);
+        if (context->shared && tile->nofold)
+            map_put(context->shared, packing_key(tile, loops), packed);
+    }
+    if (!packing.count)
+        return packed;
+    Ints kept = ints_iota(packed->type->rank);
+    return build_reduced_slice(builder_before(user), packed, packed_slice(tile, packing),
+                               (Ints){kept.at + packing.count, tile->sizes.count, 0});
+}

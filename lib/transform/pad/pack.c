@@ -1,0 +1,107 @@
+/* Automatic packing: the operand that a tile reads as vectors is laid out in reading order. */
+#include "analysis/bounds.h"
+#include "support/integer.h"
+#include "target/cost.h"
+#include "transform/common/build_index.h"
+#include "transform/common/size_checks.h"
+#include "transform/pad/pad.h"
+
+enum { MAX_HOIST = 8 };
+
+/* Rows are padded to whole registers, so that each starts on a cache line's boundary. */
+static PaddedTile describe_tile(Op *op, int index, int lane_dim, int64_t lanes)
+{
+    PaddedTile tile = padded_tile_of(operand(op, index));
+    tile.nofold = true;
+    tile.value = scalar_attr(tile.source->type->element, 0);
+    int rank = tile.sizes.count;
+    bool is_transposed = false;
+    for (int dim = lane_dim + 1; dim < rank; dim++)
+        is_transposed |= tile.source->type->shape[dim] != 1;
+    int64_t width;
+    if (upper_bound(tile.sizes.at[lane_dim], &width) && width > 0)
+        tile.sizes.at[lane_dim] =
+            expr_constant(is_transposed || width <= lanes / 2 ? width : round_up(width, lanes));
+    for (int dim = 0; is_transposed && dim < rank; dim++)
+        PUSH(tile.permutation, dim == rank - 1 ? lane_dim : dim + (dim >= lane_dim));
+    return tile;
+}
+
+/* The number of loops to pack above, or -1. It ends on a loop that reuses the whole block. */
+static int choose_depth(const Context *context, const PaddedTile *tile, Op *op, Ops loops)
+{
+    for (int depth = 0; depth <= loops.count; depth++)
+        if (is_packed_above(context, tile, op, (Ops){loops.at, depth, 0}))
+            return depth;
+    bool is_transposed = tile->permutation.count > 0;
+    Ints varies = varying_loops(tile, loops), factors = {0}, reuses = {0};
+    PUSH(factors, storage_bytes(tile->source->type->element));
+    bool is_dense = true;
+    for (int dim = 0; dim < tile->sizes.count; dim++) {
+        is_dense &= tile->sizes.at[dim] == extent_of(tile->source, dim) ||
+                    ints_product(factors) == factors.at[0];
+        PUSH(factors, assumed_size(tile->sizes.at[dim]));
+    }
+    int chosen = is_transposed ? 0 : -1;
+    for (int depth = 1; depth <= loops.count && (is_transposed || !is_dense); depth++) {
+        int64_t trips = assumed_size(trip_count(loops.at[depth - 1]));
+        if (varies.at[depth - 1]) {
+            PUSH(factors, trips);
+            continue;
+        }
+        PUSH(reuses, trips);
+        int64_t bytes = ints_product(factors);
+        bool fits = bytes / 2 <= packing_budget(context->target) ||
+                    ints_find((Ints){varies.at, depth, 0}, true) < 0;
+        if (fits && packing_pays(context->target, bytes, ints_product(reuses), is_transposed))
+            chosen = depth;
+    }
+    return chosen;
+}
+
+static Op *read_packed(const Context *context, Op *op, int index, const PaddedTile *tile, Ops loops)
+{
+    Value *packed = build_packed_tile(context, tile, op, loops);
+    Ints order = tile->permutation.count ? tile->permutation : ints_iota(tile->sizes.count);
+    Slice used = whole_slice(packed);
+    for (int dim = 0; dim < order.count; dim++)
+        used.sizes.at[dim] = tile->slice.sizes.at[order.at[dim]];
+    if (tile->permutation.count)
+        op = with_map(
+            op, index,
+            map_compose(projection_map(order.count, order), structured_of(op).maps.at[index]));
+    set_operand(op, index, build_slice(builder_before(op), packed, used));
+    return op;
+}
+
+bool pack_operands(const Context *context, Op *op, Diagnostic *why)
+{
+    Structured s = structured_of(op);
+    VectorPlan plan = plan_vectors(context->target, context->fp, op);
+    LoopSet sequential = sequential_loops(&s);
+    if (!op->num_results || !sequential || plan.lane_loop < 0 ||
+        has_loop(sequential, plan.lane_loop))
+        return refuse(why, op,
+                      "only a reduction on tensors that reuses vectors gains by packing; to pad "
+                      "it, give --dims");
+    bool packed_any = false;
+    for (int i = 0; i < s.num_inputs; i++) {
+        int lane_dim = map_find_dim(s.maps.at[i], plan.lane_loop);
+        Value *input = operand(op, i);
+        if (lane_dim < 0 || !is_tensor(input->type) || !is_scalar(input->type->element) ||
+            input->type->layout)
+            continue;
+        PaddedTile tile = describe_tile(op, i, lane_dim, plan.lanes);
+        if (tile.permutation.count && plan.lanes == 1)
+            continue;
+        Ops loops = hoistable_loops(&tile, op, MAX_HOIST);
+        loops.count = choose_depth(context, &tile, op, loops);
+        if (loops.count < 0)
+            continue;
+        build_size_checks(op);
+        op = read_packed(context, op, i, &tile, loops);
+        packed_any = true;
+    }
+    return packed_any || context->is_explicit ||
+           refuse(why, op, "no operand is reused enough for packing to pay");
+}
