@@ -17,7 +17,7 @@ typedef struct Tensor Tensor;
 typedef struct {
     bool is_writable;
     Value *allocation; /* freed at the end of `home`; NULL once it is passed on, or if borrowed */
-    Block *home;
+    Block *home; /* where it comes from; set if it is writable */
     VEC(Tensor *) tensors; /* those in it that may still be used */
 } Buffer;
 
@@ -31,7 +31,6 @@ typedef VEC(Storage) Storages;
 
 typedef struct {
     Use *use;
-    Op *repeater; /* as `repeating_op` gives it */
     int until;    /* the last position at which the use may still come */
 } TimedUse;
 
@@ -106,7 +105,8 @@ typedef VEC(Move) Moves;
 
 Type *memref_type_for(Type *tensor);
 /* All of a buffer that someone else frees. */
-Storage foreign_storage(Value *memref, bool is_writable);
+Storage read_only_storage(Value *memref);
+Storage writable_storage(Value *memref, Block *home);
 /* All of a buffer that is freed at the end of `home`. */
 Storage owned_storage(Bufferizer *self, Value *allocation, Block *home);
 /* A new buffer of the tensor's sizes. Without a `reason` to copy it, it is left unfilled. */

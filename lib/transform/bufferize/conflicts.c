@@ -1,6 +1,9 @@
 /*
  * Decides whether an op may write in place: no tensor in the same buffer may have the written
  * elements read later, directly or through the views and updates that are made of it.
+ *
+ * A loop writes only to what it carries or allocates, so "later" never means another trip, and
+ * equal index expressions are equal numbers.
  */
 #include <stdlib.h>
 
@@ -32,7 +35,7 @@ static void time_uses(const Bufferizer *self, Tensor *tensor)
         Op *repeater = repeating_op(value_block(tensor->value), use->user);
         int until = repeater ? span_of(&self->timeline, repeater).end
                              : span_of(&self->timeline, use->user).start;
-        PUSH(tensor->uses, (TimedUse){use, repeater, until});
+        PUSH(tensor->uses, (TimedUse){use, until});
     }
     if (tensor->uses.count > 1)
         qsort(tensor->uses.at, (size_t)tensor->uses.count, sizeof(TimedUse), latest_first);
@@ -133,14 +136,6 @@ static bool sees_write(Write *write, const Use *use, Place *place)
     return any_use_sees_write(write, result_for(use), place);
 }
 
-/* In another trip the indices have other values, so slices prove nothing. */
-static bool sees_write_next_trip(const Write *write, const Use *use)
-{
-    Access access = access_of(use);
-    return access != ACCESS_SHAPE && access != ACCESS_OVERWRITE &&
-           !(access == ACCESS_VIEW && is_undefined(write->bufferizer, result_for(use)));
-}
-
 /* Each element is read in the very iteration that writes it, and in no other. */
 static bool reads_in_step(const Write *write, const Use *use, Place *place)
 {
@@ -170,8 +165,6 @@ static bool are_alternatives(Op *a, Op *b)
 static bool timed_use_sees_write(Write *write, const TimedUse *timed, Place *place)
 {
     Op *writer = write->destination->user, *user = timed->use->user;
-    if (timed->repeater && timed->repeater != writer && is_within(writer, timed->repeater))
-        return sees_write_next_trip(write, timed->use) && is_hit(write, place);
     if (user == writer ? is_settled(write, timed->use, place) : are_alternatives(user, writer))
         return false;
     return is_hit(write, place) && sees_write(write, timed->use, place);
@@ -181,8 +174,6 @@ static const char *reason_for(const Write *write, const TimedUse *timed)
 {
     if (write->visits > MAX_VISITS)
         return "too many later uses share its buffer to check them all";
-    if (timed->repeater && is_within(write->destination->user, timed->repeater))
-        return "a loop reads the old value again";
     return timed->use->user == write->destination->user ? "the op also reads the old value"
                                                         : "the old value is read later";
 }
@@ -192,6 +183,8 @@ const char *find_conflict(Bufferizer *self, Use *use)
     Storage storage = storage_of(self, use->value);
     if (!storage.buffer->is_writable)
         return "arguments and constants are never written";
+    if (repeating_op(storage.buffer->home, use->user))
+        return "each trip of a loop needs the old value";
     Write write = {self, use, span_of(&self->timeline, use->user).start, storage.place, NULL, 0};
     for (int i = storage.buffer->tensors.count - 1; i >= 0; i--) {
         if (forget_if_unused(storage.buffer, i, write.position))

@@ -45,12 +45,12 @@ static void receive(Bufferizer *self, Values values, Storages homes, Block *bloc
 }
 
 /* Nothing outside needs a claimed place during the loop, so inside it counts as a whole buffer. */
-static Storages seen_from_inside(Storages homes)
+static Storages seen_from_inside(Storages homes, Block *body)
 {
     Storages inside = ZEROED(Storages, homes.count);
     for (int i = 0; i < homes.count; i++)
         if (has_home(homes, i))
-            inside.at[i] = foreign_storage(homes.at[i].memref, true);
+            inside.at[i] = writable_storage(homes.at[i].memref, body);
     return inside;
 }
 
@@ -92,7 +92,7 @@ static void bufferize_loop_body(Bufferizer *self, Op *loop, Block *body, Storage
 {
     int count = loop->kind == SCF_WHILE ? body->arguments.count : loop->num_results;
     Values carried = {body->arguments.at + body->arguments.count - count, count, 0};
-    Storages inside = seen_from_inside(homes);
+    Storages inside = seen_from_inside(homes, body);
     for (int i = 0; loop->kind == SCF_FORALL && i < count; i++)
         inside.at[i].buffer->is_writable = is_inserted_into(carried.at[i]);
     receive(self, carried, inside, body);
@@ -135,7 +135,7 @@ static Ops bufferize_blocks(Bufferizer *self, Op *op)
                 Value *argument = block->arguments.at[j];
                 if (is_tensor(argument->type))
                     bind_tensor(self, argument,
-                                foreign_storage(stand_in_for(self, argument), false));
+                                read_only_storage(stand_in_for(self, argument)));
             }
             bufferize_block(self, block);
             if (self->module->failed)

@@ -10,12 +10,17 @@
 
 enum { MAX_HOISTED = 32, MAX_SKIPPED_INSERTIONS = 200 };
 
-/* Its slices are probably filled and put back, which is in place as it stands. */
-static bool is_tiled(const Value *empty)
+static void give_own_copy(Use *use, const Op *op)
 {
-    Block *block = value_block(empty);
+    set_operand(use->user, use_index(use), result(build_clone(builder_before(use->user), op, NULL), 0));
+}
+
+/* Its slices are probably filled and put back, which is in place as it stands. */
+static bool is_tiled(const Value *tensor)
+{
+    Block *block = value_block(tensor);
     bool is_sliced = false, is_inserted_into = false;
-    FOR_USES (use, empty) {
+    FOR_USES (use, tensor) {
         if (use->user->block != block)
             continue;
         is_sliced |= use->user->kind == TENSOR_EXTRACT_SLICE;
@@ -43,6 +48,28 @@ static Op *replace_view_by_empty(Op *view)
     return empty;
 }
 
+static bool is_fill(const Op *op)
+{
+    return op->kind == LINALG_NAMED && op->num_operands == 2 && is_scalar(operand(op, 0)->type);
+}
+
+/* Filling again is cheaper than copying, and the buffer need not live in between. */
+static void separate_fills(Op *function)
+{
+    Ops ops = ops_of_kind(function, LINALG_NAMED);
+    for (int i = 0; i < ops.count; i++) {
+        Op *fill = ops.at[i];
+        if (!is_fill(fill) || !defined_by(operand(fill, 1), TENSOR_EMPTY) ||
+            is_tiled(result(fill, 0)))
+            continue;
+        FOR_USES (use, result(fill, 0))
+            if (is_destination(use))
+                give_own_copy(use, access_of(use) == ACCESS_OVERWRITE ? operand(fill, 1)->op : fill);
+        if (!op_has_uses(fill))
+            erase_op(fill);
+    }
+}
+
 static void separate_writers(Op *function)
 {
     Ops empties = ops_of_kind(function, TENSOR_EMPTY);
@@ -55,19 +82,13 @@ static void separate_writers(Op *function)
                 (user->kind == TENSOR_EXTRACT_SLICE || user->kind == TENSOR_INSERT_SLICE))
                 continue;
             if (is_destination(use))
-                set_operand(user, use_index(use),
-                            result(build_clone(builder_before(user), empty->op, NULL), 0));
+                give_own_copy(use, empty->op);
             else if (is_tensor_view(user) && (smaller = replace_view_by_empty(user)))
                 PUSH(empties, smaller);
         }
         if (!empty->uses)
             erase_op(empty->op);
     }
-}
-
-static bool is_fill(const Op *op)
-{
-    return op->kind == LINALG_NAMED && op->num_operands == 2 && is_scalar(operand(op, 0)->type);
 }
 
 /* Moves what `value` needs up to just before `point`, if that is little and only computes. */
@@ -183,6 +204,7 @@ static void compute_in_carried(Bufferizer *self, Op *loop, uint64_t seen)
 
 void place_empties(Bufferizer *self, Op *function)
 {
+    separate_fills(function);
     separate_writers(function);
     Ops ops = ops_within(function);
     uint64_t seen = fresh_mark();

@@ -60,7 +60,7 @@ void bufferize_to_tensor(Bufferizer *self, Op *op, Loans *loans)
     Builder *at = builder_before(op);
     Value *memref = operand(op, 0);
     Region *region = op->block->region;
-    Storage storage = foreign_storage(memref, false);
+    Storage storage = read_only_storage(memref);
     bind_tensor(self, result(op, 0), storage);
     if (is_constant_global(self->module, memref))
         return;
@@ -70,6 +70,7 @@ void bufferize_to_tensor(Bufferizer *self, Op *op, Loans *loans)
             copy_storage(self, at, result(op, 0), "the memref may change while it is in use"));
         return;
     }
+    storage.buffer->home = op->block;
     storage.buffer->is_writable =
         op_attr(op, "restrict") && may_update(op) && !is_lent(*loans, memref);
     PUSH(*loans, (Loan){memref, storage.buffer});
@@ -84,7 +85,7 @@ void bufferize_materialize(Bufferizer *self, Op *op)
 {
     if (!is_already_there(self, op))
         move_tensors(self, builder_before(op),
-                     LIST(Moves, Move, {operand(op, 0), foreign_storage(operand(op, 1), true)}),
+                     LIST(Moves, Move, {operand(op, 0), writable_storage(operand(op, 1), op->block)}),
                      "it was not computed in its destination");
 }
 

@@ -153,7 +153,7 @@ static void bufferize_call(Bufferizer *self, Op *op)
             continue;
         Value *memref = stand_in_for(self, result(op, i));
         bind_tensor(self, result(op, i),
-                    callee && !op_body(callee) ? foreign_storage(memref, false)
+                    callee && !op_body(callee) ? read_only_storage(memref)
                                                : owned_storage(self, memref, op->block));
     }
 }

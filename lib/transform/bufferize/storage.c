@@ -31,18 +31,23 @@ Value *build_alloc_like(Builder *at, Value *like)
     return build_alloc(at, type, build_dynamic_sizes(at, like));
 }
 
-Storage foreign_storage(Value *memref, bool is_writable)
+Storage read_only_storage(Value *memref)
 {
-    Buffer *buffer = NEW(Buffer);
-    buffer->is_writable = is_writable;
-    return (Storage){memref, buffer, whole_place()};
+    return (Storage){memref, NEW(Buffer), whole_place()};
+}
+
+Storage writable_storage(Value *memref, Block *home)
+{
+    Storage storage = read_only_storage(memref);
+    storage.buffer->is_writable = true;
+    storage.buffer->home = home;
+    return storage;
 }
 
 Storage owned_storage(Bufferizer *self, Value *allocation, Block *home)
 {
-    Storage storage = foreign_storage(allocation, true);
+    Storage storage = writable_storage(allocation, home);
     storage.buffer->allocation = allocation;
-    storage.buffer->home = home;
     Buffers *owned = map_get(&self->owned, home);
     if (!owned)
         map_put(&self->owned, home, owned = NEW(Buffers));
@@ -67,7 +72,7 @@ Storage copy_storage(Bufferizer *self, Builder *at, Value *tensor, const char *r
         self->module->failed = true;
         fail(self->module->error, at->location,
              "cannot copy a tensor of unknown rank; tensor.cast it to a ranked type first");
-        return foreign_storage(from, true);
+        return read_only_storage(from);
     }
     Storage storage = owned_storage(self, build_alloc_like(at, from), at->block);
     if (reason && !is_undefined(self, tensor))
