@@ -13,12 +13,17 @@ Type *type_intern(struct TypeData data)
 
 Type *integer_type(int width)
 {
-    return type_intern((struct TypeData){.kind = TYPE_INTEGER, .width = width});
+    static Type *common[65];
+    struct TypeData data = {.kind = TYPE_INTEGER, .width = width};
+    if (width >= COUNT_OF(common))
+        return type_intern(data);
+    return common[width] ? common[width] : (common[width] = type_intern(data));
 }
 
 Type *index_type(void)
 {
-    return type_intern((struct TypeData){.kind = TYPE_INDEX, .width = 64});
+    static Type *type;
+    return type ? type : (type = type_intern((struct TypeData){.kind = TYPE_INDEX, .width = 64}));
 }
 
 Type *float_type(TypeKind kind)

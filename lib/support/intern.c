@@ -49,7 +49,7 @@ static const void *find_or_add(const void *bytes, size_t size, bool copy)
             return entry->bytes;
     }
     if (copy)
-        bytes = memcpy(arena_alloc(size + 1), bytes, size);
+        bytes = memcpy((void **)arena_alloc(sizeof(void *) + size + 1) + 1, bytes, size);
     entries[slot] = (Entry){bytes, size, hash};
     count++;
     return bytes;

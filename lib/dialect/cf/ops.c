@@ -72,8 +72,8 @@ static const Directive directives[] = {{"cases", parse_cases, print_cases}, {0}}
 
 static bool verify_destination(Op *op, Diagnostic *error, int successor, Values values)
 {
-    return verify_types(op, error, "values for its destination", types_of(values),
-                        types_of(op->successors[successor]->arguments));
+    return verify_value_types(op, error, "values for its destination", values,
+                              types_of(op->successors[successor]->arguments));
 }
 
 static bool verify_branch(Op *op, Diagnostic *error)

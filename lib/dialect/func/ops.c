@@ -9,14 +9,31 @@ static const char *const visibilities[] = {"private", "public", "nested"};
 /* The inputs or the results of a signature. */
 typedef struct {
     Types types;
-    Attrs dictionaries;
+    Attrs dictionaries; /* empty until one slot has attributes */
 } Slots;
+
+static void pad_dictionaries(Slots *slots, int count)
+{
+    while (slots->dictionaries.count < count)
+        PUSH(slots->dictionaries, dictionary_attr(NULL, 0));
+}
 
 static void parse_slot(Parser *p, Slots *slots)
 {
     PUSH(slots->types, parse_type(p));
-    PUSH(slots->dictionaries, peek(p, "{") ? parse_attribute(p) : dictionary_attr(NULL, 0));
+    if (peek(p, "{")) {
+        pad_dictionaries(slots, slots->types.count - 1);
+        PUSH(slots->dictionaries, parse_attribute(p));
+    }
     skip_location(p);
+}
+
+static void add_dictionaries(Parser *p, const char *name, Slots *slots)
+{
+    if (!slots->dictionaries.count)
+        return;
+    pad_dictionaries(slots, slots->types.count);
+    add_attribute(p, name, array_attr(slots->dictionaries));
 }
 
 /* Returns the inputs' names; a declaration may have none. */
@@ -57,8 +74,8 @@ static void parse_function(Parser *p)
     if (accept(p, "->"))
         parse_results(p, &results);
     add_attribute(p, "function_type", type_attr(function_type(inputs.types, results.types)));
-    add_attribute(p, "arg_attrs", array_attr(inputs.dictionaries));
-    add_attribute(p, "res_attrs", array_attr(results.dictionaries));
+    add_dictionaries(p, "arg_attrs", &inputs);
+    add_dictionaries(p, "res_attrs", &results);
     parse_attr_dict_with_keyword(p);
     if (peek(p, "{"))
         parse_region(p, arguments);
@@ -129,8 +146,8 @@ static bool verify_visibility(Op *op, Diagnostic *error)
 {
     Attr *visibility = op_attr(op, "sym_visibility");
     bool is_known = !visibility;
-    for (int i = 0; i < COUNT_OF(visibilities); i++)
-        is_known |= visibility == string_attr(visibilities[i]);
+    for (int i = 0; !is_known && i < COUNT_OF(visibilities); i++)
+        is_known = visibility == string_attr(visibilities[i]);
     REQUIRE(is_known, "must be private, public or nested");
     REQUIRE(op_body(op) || (visibility && strcmp(visibility->text, "public") != 0),
             "has no body, so it must be private: write 'func.func private'");
@@ -158,8 +175,8 @@ static bool verify_function(Op *op, Diagnostic *error)
             "needs one entry of 'res_attrs' for each result");
     if (!verify_parent(op, error, BUILTIN_MODULE) || !verify_visibility(op, error))
         return false;
-    return !op_body(op) || (verify_types(op, error, "named arguments",
-                                         types_of(op_body(op)->arguments), function_inputs(type)) &&
+    return !op_body(op) || (verify_value_types(op, error, "named arguments", op_body(op)->arguments,
+                                               function_inputs(type)) &&
                             verify_exits(op, error));
 }
 
@@ -171,15 +188,15 @@ static bool verify_call(Op *op, Diagnostic *error)
             "calls %s, which is no function of this module; define or declare it",
             attr_text(symbol));
     Type *type = signature_of(callee);
-    return verify_types(op, error, "arguments", types_of(op_operands(op)), function_inputs(type)) &&
-           verify_types(op, error, "results", types_of(op_results(op)), function_results(type));
+    return verify_value_types(op, error, "arguments", op_operands(op), function_inputs(type)) &&
+           verify_value_types(op, error, "results", op_results(op), function_results(type));
 }
 
 static bool verify_return(Op *op, Diagnostic *error)
 {
     return verify_parent(op, error, FUNC_FUNC) &&
-           verify_types(op, error, "operands", types_of(op_operands(op)),
-                        function_results(signature_of(op_parent(op))));
+           verify_value_types(op, error, "operands", op_operands(op),
+                              function_results(signature_of(op_parent(op))));
 }
 
 #define OP DEFINE_OP

@@ -77,7 +77,7 @@ static bool verify_execute_region(Op *op, Diagnostic *error)
         if (last->num_successors)
             continue;
         REQUIRE(last->kind == SCF_YIELD, "needs its blocks to end in 'scf.yield' or a branch");
-        if (!verify_types(last, error, "operands", types_of(op_operands(last)), result_types(op)))
+        if (!verify_value_types(last, error, "operands", op_operands(last), result_types(op)))
             return false;
     }
     return true;

@@ -8,62 +8,39 @@
 
 #include "ir/syntax/characters.h"
 #include "ir/syntax/row.h"
-#include "support/intern.h"
-#include "support/map.h"
+#include "ir/syntax/value_name.h"
 
 typedef struct {
-    const char *text; /* a legal spelling; NULL if the value is better numbered */
-    bool taken;
-    const Op *wanted_in;  /* a function with a value that asks for this name */
-    const Op *counted_in; /* the function that `suffix` counts in */
-    int suffix;
-} Name;
-
-typedef struct {
-    Map names;
-    VEC(Name *) taken;
-    const Op *function, *surveyed;
+    VEC(ValueName *) taken;
+    const Op *function;
+    int visit, surveyed; /* the function's number, and that of the last one surveyed */
     int last_number;
 } Namer;
 
+/* Interned; NULL if the value is better numbered. */
 static const char *legal_spelling(const char *text)
 {
-    size_t length = strlen(text), legal = 0;
-    while (continues_name(text[legal]))
-        legal++;
-    if (strspn(text, "0123456789") == length)
+    size_t legal = 0, digits = 0;
+    if (!text)
         return NULL;
-    if (legal == length && !is_digit(text[0]))
-        return text;
+    for (; continues_name(text[legal]); legal++)
+        digits += is_digit(text[legal]);
+    if (!text[digits] && digits == legal)
+        return NULL;
+    if (!text[legal] && !is_digit(text[0]))
+        return intern(text, legal);
     Text spelling = {0};
     text_add(&spelling, is_digit(text[0]) ? "_" : "");
     for (; *text; text++)
-        text_char(&spelling, continues_name(*text) ? *text : (char)'_');
+        text_char(&spelling, (char)(continues_name(*text) ? *text : '_'));
     return text_finish(&spelling);
 }
 
-static Name *name_for(Namer *namer, const char *text)
+static void want(const Namer *namer, const Value *value)
 {
-    Name *name = map_get(&namer->names, text);
-    if (name)
-        return name;
-    const char *spelling = legal_spelling(text);
+    const char *spelling = legal_spelling(value->name);
     if (spelling)
-        spelling = intern_string(spelling);
-    if (spelling && spelling != text) {
-        name = name_for(namer, spelling);
-    } else {
-        name = NEW(Name);
-        name->text = spelling;
-    }
-    map_put(&namer->names, text, name);
-    return name;
-}
-
-static void want(Namer *namer, const Value *value)
-{
-    if (value->name)
-        name_for(namer, value->name)->wanted_in = namer->function;
+        value_name(spelling)->wanted_in = namer->visit;
 }
 
 /* A suffix must not make a name that some value further on was given by a person. */
@@ -82,47 +59,63 @@ static void survey(Namer *namer, const Op *op)
         }
 }
 
-static Name *with_free_suffix(Namer *namer, Name *base)
+static const char *with_free_suffix(Namer *namer, const char *spelling)
 {
-    if (namer->surveyed != namer->function)
+    ValueName *base = value_name(spelling);
+    if (namer->surveyed != namer->visit)
         survey(namer, namer->function);
-    namer->surveyed = namer->function;
-    if (base->counted_in != namer->function)
+    namer->surveyed = namer->visit;
+    if (base->counted_in != namer->visit)
         base->suffix = 0;
-    base->counted_in = namer->function;
+    base->counted_in = namer->visit;
     for (;;) {
-        Name *name = name_for(namer, formatted("%s_%d", base->text, ++base->suffix));
-        if (!name->taken && name->wanted_in != namer->function)
-            return name;
+        const char *candidate = formatted("%s_%d", spelling, ++base->suffix);
+        if (!value_name(candidate)->taken && value_name(candidate)->wanted_in != namer->visit)
+            return candidate;
     }
 }
 
-static const char *take(Namer *namer, const char *text)
+static const char *take(Namer *namer, const char *spelling)
 {
-    Name *name = name_for(namer, text);
-    if (name->taken)
-        name = with_free_suffix(namer, name);
-    name->taken = true;
-    PUSH(namer->taken, name);
-    return name->text;
+    if (!spelling)
+        return NULL;
+    if (value_name(spelling)->taken)
+        spelling = with_free_suffix(namer, spelling);
+    value_name(spelling)->taken = true;
+    PUSH(namer->taken, value_name(spelling));
+    return spelling;
 }
 
-static const char *spelling_of(Namer *namer, const Value *value)
+static void name_arguments(Namer *namer, const Block *block)
 {
-    return value->name ? name_for(namer, value->name)->text : NULL;
+    for (int i = 0; i < block->arguments.count; i++) {
+        Value *argument = block->arguments.at[i];
+        argument->name = take(namer, legal_spelling(argument->name));
+    }
 }
 
-static void number_argument(Namer *namer, Value *argument)
+static void spell_results(Op *op)
 {
-    argument->name = spelling_of(namer, argument);
-    argument->number = argument->name ? 0 : ++namer->last_number;
+    for (int i = 0; i < op->num_results; i++)
+        result(op, i)->name = legal_spelling(result(op, i)->name);
+}
+
+static void take_result_names(Namer *namer, Op *op)
+{
+    const char *asked = NULL, *given = NULL;
+    for (int i = 0; i < op->num_results; i++) {
+        Value *value = result(op, i);
+        if (value->name != asked)
+            given = take(namer, value->name);
+        asked = value->name;
+        value->name = given;
+    }
 }
 
 static void number_results(Namer *namer, Op *op)
 {
     for (int i = 0; i < op->num_results; i++) {
         Value *value = result(op, i), *previous = i ? value - 1 : NULL;
-        value->name = spelling_of(namer, value);
         value->place = 0;
         if (previous && previous->name == value->name) {
             previous->place += !previous->place;
@@ -131,27 +124,6 @@ static void number_results(Namer *namer, Op *op)
         } else {
             value->number = value->name ? 0 : ++namer->last_number;
         }
-    }
-}
-
-static void take_argument_names(Namer *namer, const Block *block)
-{
-    for (int i = 0; i < block->arguments.count; i++) {
-        Value *argument = block->arguments.at[i];
-        if (spelling_of(namer, argument))
-            argument->name = take(namer, argument->name);
-    }
-}
-
-static void take_result_names(Namer *namer, Op *op)
-{
-    const char *asked = NULL, *given = NULL;
-    for (int i = 0; i < op->num_results; i++) {
-        const char *spelling = spelling_of(namer, result(op, i));
-        if (spelling != asked)
-            given = spelling ? take(namer, spelling) : NULL;
-        asked = spelling;
-        result(op, i)->name = given;
     }
 }
 
@@ -167,19 +139,20 @@ static void drop_default_attributes(Op *op)
 
 static void name_regions(Namer *namer, Op *op);
 
-static void name_block(Namer *namer, const Block *block, bool takes_names)
+static void name_block(Namer *namer, const Block *block, bool is_named)
 {
-    if (takes_names)
-        take_argument_names(namer, block);
+    if (!is_named)
+        name_arguments(namer, block);
     for (int i = 0; i < block->arguments.count; i++)
-        number_argument(namer, block->arguments.at[i]);
+        block->arguments.at[i]->number = block->arguments.at[i]->name ? 0 : ++namer->last_number;
     FOR_OPS (op, block) {
         if (op->attrs)
             drop_default_attributes(op);
+        spell_results(op);
         number_results(namer, op);
         if (op->num_regions)
             name_regions(namer, op);
-        if (takes_names)
+        if (!is_named)
             take_result_names(namer, op);
     }
 }
@@ -190,31 +163,36 @@ static void name_region(Namer *namer, const Region *region)
     /* Among several blocks a use may come before its definition, so names hold throughout. */
     bool has_branches = region->first != region->last;
     for (Block *block = region->first; has_branches && block; block = block->next) {
-        take_argument_names(namer, block);
-        FOR_OPS (op, block)
+        name_arguments(namer, block);
+        FOR_OPS (op, block) {
+            spell_results(op);
             take_result_names(namer, op);
+        }
     }
     FOR_BLOCKS (block, region)
-        name_block(namer, block, !has_branches);
+        name_block(namer, block, has_branches);
     while (namer->taken.count > outer)
         namer->taken.at[--namer->taken.count]->taken = false;
 }
 
 static void name_regions(Namer *namer, Op *op)
 {
-    const Op *function = namer->function;
-    int last_number = namer->last_number;
-    if (has_trait(op, ISOLATED))
+    static int visits;
+    Namer outer = *namer;
+    if (has_trait(op, ISOLATED)) {
         namer->function = op;
+        namer->visit = ++visits;
+    }
     for (int i = 0; i < op->num_regions; i++)
         name_region(namer, &op->regions[i]);
-    if (has_trait(op, ISOLATED))
-        namer->last_number = last_number;
-    namer->function = function;
+    if (has_trait(op, ISOLATED)) {
+        outer.taken = namer->taken;
+        *namer = outer;
+    }
 }
 
 void normalize_module(Op *module)
 {
-    name_regions(&(Namer){.function = module}, module);
+    name_regions(&(Namer){0}, module);
     renumber(module);
 }

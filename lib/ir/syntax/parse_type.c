@@ -153,6 +153,7 @@ static Type *parse_shaped_type(Parser *p, Location location, TypeKind kind)
 {
     int64_t shape[MAX_RANK];
     struct TypeData data = {.kind = kind, .shape = shape};
+    size_t expanded = p->expanded;
     descend(p);
     expect(p, "<");
     parse_shape(p, &data, shape);
@@ -161,10 +162,13 @@ static Type *parse_shaped_type(Parser *p, Location location, TypeKind kind)
         parse_layout_and_space(p, &data);
     else if (kind == TYPE_TENSOR && data.rank != UNRANKED && accept(p, ","))
         data.layout = parse_attribute(p);
+    size_t length = (size_t)(p->at + 1 - location);
     expect(p, ">");
     ascend(p);
     Type *type = type_intern(data);
     check_size(p, location, type);
+    if (p->expanded == expanded)
+        p->recent_types[p->types_seen++ % RECENT_TYPES] = (RecentType){location, length, type};
     return type;
 }
 
@@ -211,9 +215,24 @@ static Type *keyword_type(TypeKind kind)
     return types[kind];
 }
 
+static Type *accept_recent_type(Parser *p)
+{
+    for (const RecentType *recent = p->recent_types; recent < p->recent_types + RECENT_TYPES;
+         recent++)
+        if (recent->type && *recent->text == *p->at &&
+            !strncmp(recent->text, p->at, recent->length)) {
+            advance(p, p->at + recent->length);
+            return recent->type;
+        }
+    return NULL;
+}
+
 Type *parse_type(Parser *p)
 {
     Location location = p->at;
+    Type *recent = accept_recent_type(p);
+    if (recent)
+        return recent;
     for (int i = 0; i < COUNT_OF(keywords); i++)
         if (*p->at == *keywords[i].name && accept(p, keywords[i].name))
             return keywords[i].kind <= TYPE_F64 ? keyword_type(keywords[i].kind)

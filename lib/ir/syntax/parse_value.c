@@ -4,16 +4,11 @@
 #include "ir/rewriter.h"
 #include "ir/syntax/parser_state.h"
 
-struct Binding {
-    Value *first; /* NULL while undefined */
-    int count;
-    Forward *waiting;
-};
-
 /* A use before the definition. It stands in for the value until then. */
 struct Forward {
     Value value;
     Location location;
+    Binding *binding;
     bool is_defined;
     Forward *next;
 };
@@ -55,9 +50,7 @@ Definition parse_definition(Parser *p)
     if (!definition.binding) {
         const char *name = intern(p->at + 1, length - 1);
         definition.name = is_number ? NULL : name;
-        definition.binding = map_get(&p->named_values, name);
-        if (!definition.binding)
-            map_put(&p->named_values, name, definition.binding = NEW(Binding));
+        definition.binding = &value_name(name)->binding;
     }
     advance(p, p->at + length);
     return definition;
@@ -109,6 +102,13 @@ void undefine(Parser *p, int count)
         p->defined.at[--p->defined.count]->first = NULL;
 }
 
+void forget_values(Parser *p)
+{
+    undefine(p, 0);
+    for (int i = 0; i < p->forwards.count; i++)
+        p->forwards.at[i]->binding->waiting = NULL;
+}
+
 static _Noreturn void undefined(Parser *p, Location location)
 {
     syntax_error(
@@ -133,6 +133,7 @@ static Value *refer_forward(Parser *p, Definition name, int index)
     Forward *forward = NEW(Forward);
     *forward = (Forward){.value = {.type = p->unknown_type, .index = index},
                          .location = name.location,
+                         .binding = name.binding,
                          .next = name.binding->waiting};
     name.binding->waiting = forward;
     PUSH(p->forwards, forward);

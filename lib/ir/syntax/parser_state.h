@@ -6,11 +6,9 @@
 #include "ir/capacity.h"
 #include "ir/syntax/characters.h"
 #include "ir/syntax/row.h"
-#include "support/intern.h"
+#include "ir/syntax/value_name.h"
 #include "support/map.h"
 
-typedef struct Binding Binding;
-typedef struct Forward Forward;
 typedef struct Label Label;
 typedef VEC(NamedAttr) NamedAttrs;
 
@@ -59,6 +57,15 @@ typedef struct {
     int depth;
 } Alias;
 
+/* A few types make up most of a file, so their text is compared before it is parsed. */
+typedef struct {
+    const char *text;
+    size_t length;
+    Type *type;
+} RecentType;
+
+enum { RECENT_TYPES = 4 };
+
 struct Parser {
     const Source *source;
     const char *at; /* never at white space or a comment, between calls */
@@ -71,11 +78,13 @@ struct Parser {
     Map resources;
     bool has_found_resources;
 
+    RecentType recent_types[RECENT_TYPES];
+    unsigned types_seen;
+
     Assembly *op;
     Scope *scope;
     Ops to_normalize;
 
-    Map named_values;
     VEC(Binding *) numbered_values;
     VEC(Binding *) defined;
     VEC(Forward *) forwards;
@@ -109,7 +118,7 @@ const char *string_end(Parser *p, const char *at);
 Attr *parse_string(Parser *p);
 /* A keyword or a string. */
 const char *parse_key(Parser *p);
-/* The next character of `stops` that is in no string or comment, or the end. */
+/* The next `stop` that is in no string or comment, or the end. */
 const char *find_outside_strings(Parser *p, const char *at, char stop);
 
 /* parse_type.c */
@@ -161,6 +170,8 @@ Value *define_argument(Parser *p, Block *block, const Value *argument);
 void undefine(Parser *p, int count);
 /* An error if a value mentioned since there were `count` forward references is still undefined. */
 void check_forwards(Parser *p, int count);
+/* Names outlive the parser, also after an error. */
+void forget_values(Parser *p);
 
 /* assemble.c */
 Assembly *begin_assembly(Parser *p);

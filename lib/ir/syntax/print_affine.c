@@ -85,8 +85,9 @@ static void print_inputs(Printer *p, AffineMap *map)
         put_char(p, ']');
 }
 
-void print_affine_map(Printer *p, AffineMap *map)
+static void write_map(Printer *p, const void *item)
 {
+    AffineMap *map = item;
     put(p, "affine_map<");
     print_inputs(p, map);
     put(p, " -> (");
@@ -95,6 +96,11 @@ void print_affine_map(Printer *p, AffineMap *map)
         print_expr(&(Leaves){.p = p}, map->results[i]);
     }
     put(p, ")>");
+}
+
+void print_affine_map(Printer *p, AffineMap *map)
+{
+    print_remembered(p, map, write_map);
 }
 
 void print_integer_set(Printer *p, Attr *set)

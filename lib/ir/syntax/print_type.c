@@ -13,8 +13,9 @@ static void print_shape(Printer *p, Type *type)
     }
 }
 
-static void print_shaped(Printer *p, Type *type)
+static void print_shaped(Printer *p, const void *item)
 {
+    Type *type = item;
     put(p, is_vector(type) ? "vector<" : is_tensor(type) ? "tensor<" : "memref<");
     print_shape(p, type);
     print_type(p, type->element);
@@ -42,7 +43,7 @@ void print_type(Printer *p, Type *type)
     } else if (is_scalar(type)) {
         put(p, names[type->kind]);
     } else if (is_shaped(type)) {
-        print_shaped(p, type);
+        print_remembered(p, type, print_shaped);
     } else if (type->kind == TYPE_FUNCTION) {
         print(p, "(%T) -> ", function_inputs(type));
         print_result_types(p, function_results(type));

@@ -1,6 +1,20 @@
 /* The pieces that directives print with. */
 #include "ir/syntax/printer_state.h"
 
+void print_remembered(Printer *p, const void *item, void (*write)(Printer *p, const void *item))
+{
+    size_t start = p->out->length;
+    for (const struct Written *old = p->recent; old < p->recent + RECENT_ITEMS; old++)
+        /* Growing `out` would move the text that is being copied. */
+        if (old->item == item && start + old->length < p->out->capacity) {
+            put_bytes(p, p->out->bytes + old->start, old->length);
+            return;
+        }
+    write(p, item);
+    p->recent[p->items_seen++ % RECENT_ITEMS] =
+        (struct Written){item, start, p->out->length - start};
+}
+
 static void print_values(Printer *p, Values values)
 {
     for (int i = 0; i < values.count; i++) {

@@ -6,12 +6,19 @@
 #include "ir/syntax/row.h"
 #include "support/map.h"
 
+enum { RECENT_ITEMS = 8 };
+
 struct Printer {
     Text *out;
     int indent;
+    unsigned items_seen;
     Map labels;      /* from blocks to their numbers */
     Attrs resources; /* to be written at the end, one for each key */
     Map resource_keys;
+    struct Written {
+        const void *item;
+        size_t start, length;
+    } recent[RECENT_ITEMS]; /* types and maps, and where in `out` they were written */
 };
 
 /* `text_bytes` without the call or the final NUL, which whoever made the printer adds. */
@@ -39,6 +46,9 @@ static inline void put_separator(Printer *p, int64_t index)
     if (index)
         put(p, ", ");
 }
+
+/* printer.c. Copies the text of an interned item if it was written lately, else calls `write`. */
+void print_remembered(Printer *p, const void *item, void (*write)(Printer *p, const void *item));
 
 /* print_type.c */
 void print_type(Printer *p, Type *type);

@@ -97,6 +97,7 @@ static const void *read_with(const Source *source, Diagnostic *error,
     parser.unknown_type = type_intern(
         (struct TypeData){.kind = TYPE_OPAQUE, .text = intern_string("<not yet defined>")});
     const void *parsed = parse_guarded(&parser, parse);
+    forget_values(&parser);
     text_free(&parser.text);
     return parsed;
 }

@@ -54,13 +54,22 @@ bool verify_types(const Op *op, Diagnostic *error, const char *what, Types found
     return true;
 }
 
+bool verify_value_types(const Op *op, Diagnostic *error, const char *what, Values found,
+                        Types expected)
+{
+    bool equal = found.count == expected.count;
+    for (int i = 0; equal && i < found.count; i++)
+        equal = found.at[i]->type == expected.at[i];
+    return equal || verify_types(op, error, what, types_of(found), expected);
+}
+
 bool verify_body(const Op *op, Diagnostic *error, int region, Types arguments, int terminator)
 {
     Block *block = op->regions[region].first;
     REQUIRE(block && !block->next, "needs a region of exactly one block");
     REQUIRE(block->last && block->last->kind == terminator, "needs its region to end in '%s'",
             op_table[terminator]->name);
-    return verify_types(op, error, "block arguments", types_of(block->arguments), arguments);
+    return verify_value_types(op, error, "block arguments", block->arguments, arguments);
 }
 
 bool verify_yielding_body(const Op *op, Diagnostic *error, int region, Types arguments,
@@ -69,7 +78,7 @@ bool verify_yielding_body(const Op *op, Diagnostic *error, int region, Types arg
     if (!verify_body(op, error, region, arguments, terminator))
         return false;
     Op *last = op->regions[region].first->last;
-    return verify_types(last, error, "operands", types_of(op_operands(last)), yielded);
+    return verify_value_types(last, error, "operands", op_operands(last), yielded);
 }
 
 bool verify_parent(const Op *op, Diagnostic *error, int kind)

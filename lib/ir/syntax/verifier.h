@@ -18,6 +18,8 @@ Value *operand_named(const Op *op, const char *name);
 
 /* `what` is a plural, as in "yielded values". */
 bool verify_types(const Op *op, Diagnostic *error, const char *what, Types found, Types expected);
+bool verify_value_types(const Op *op, Diagnostic *error, const char *what, Values found,
+                        Types expected);
 /* The region is one block with these arguments, and ends in an op of kind `terminator`. */
 bool verify_body(const Op *op, Diagnostic *error, int region, Types arguments, int terminator);
 /* The same, and the terminator's operands have the types `yielded`. */
