@@ -35,6 +35,8 @@ static bool lower_to_memrefs(Op *module, const Context *context, Diagnostic *err
         lower_vectors(context, functions.at[i]);
         simplify(functions.at[i]);
     }
+    if (!can_expand_vectors(module, error))
+        return false;
     expand_vectors(context->target, module);
     return bufferize_module(module, error);
 }
