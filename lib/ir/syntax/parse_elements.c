@@ -89,19 +89,20 @@ static _Noreturn void wrong_size(Parser *p, Location location, Blob blob, Type *
                  (long long)element_count(type), type_text(type));
 }
 
-/* Eight to a byte. */
+/* MLIR 22 packs eight to a byte; a byte each is read as well. */
 static Attr *decode_booleans(Parser *p, Location location, Blob blob, Type *type)
 {
     const uint8_t *bytes = decode_blob(p, blob);
     size_t count = (size_t)element_count(type);
     if (count && blob.size == 1 && (bytes[0] == 0 || bytes[0] == 0xFF))
         return splat_attr(type, bytes[0] & 1);
-    if (blob.size != (count + 7) / 8)
+    bool is_packed = blob.size == (count + 7) / 8;
+    if (!is_packed && blob.size != count)
         wrong_size(p, location, blob, type);
     check_count(p, location, type);
     uint8_t *data = arena_alloc(count);
     for (size_t i = 0; i < count; i++)
-        data[i] = bytes[i / 8] >> i % 8 & 1;
+        data[i] = (is_packed ? bytes[i / 8] >> i % 8 : bytes[i]) & 1;
     return elements_attr(type, data);
 }
 
