@@ -6,20 +6,9 @@
 #include "transform/expand/composite.h"
 #include "transform/lower_loops/nest.h"
 
-/* arith has no ops on signed and unsigned integers. */
-static Type *signless(Type *type)
-{
-    return is_integer(type) ? integer_type(type->width) : type;
-}
-
 static Value *build_update(Builder *at, OpKind combiner, Value *old, Value *operand)
 {
-    if (combiner == ATOMIC_ASSIGN)
-        return operand;
-    Type *type = old->type;
-    old = build_reinterpreted(at, old, signless(type));
-    operand = build_reinterpreted(at, operand, signless(type));
-    return build_reinterpreted(at, build_binary(at, combiner, old, operand), type);
+    return combiner == ATOMIC_ASSIGN ? operand : build_any_binary(at, combiner, old, operand);
 }
 
 static Exprs applied(AppliedMap map)
@@ -43,8 +32,7 @@ static Values build_reduction_starts(Builder *at, const Op *parallel)
         OpKind combiner = affine_reduction(parallel, i);
         Type *type = starts.at[i]->type;
         Bits start = combiner == ARITH_ADDF ? 0 : combiner_identity(combiner, element_of(type));
-        starts.at[i] =
-            build_reinterpreted(at, build_splat_constant(at, signless(type), start), type);
+        starts.at[i] = build_any_constant(at, type, start);
     }
     return starts;
 }

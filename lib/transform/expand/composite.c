@@ -70,12 +70,12 @@ Value *replace_with_tensor(Op *op, Value *tensor)
 
 static Value *build_as_signless(Builder *at, Value *scalar)
 {
-    Type *signless = integer_type(scalar->type->width);
+    Type *integer = integer_type(scalar->type->width);
     if (is_index(scalar->type))
-        return build_cast(at, ARITH_INDEX_CAST, scalar, signless);
+        return build_cast(at, ARITH_INDEX_CAST, scalar, integer);
     if (scalar->type->signedness == SIGNLESS)
         return scalar;
-    return build_cast(at, BUILTIN_UNREALIZED_CONVERSION_CAST, scalar, signless);
+    return build_cast(at, BUILTIN_UNREALIZED_CONVERSION_CAST, scalar, integer);
 }
 
 Value *build_reinterpreted(Builder *at, Value *scalar, Type *type)
@@ -92,12 +92,30 @@ Value *build_reinterpreted(Builder *at, Value *scalar, Type *type)
                       scalar, type);
 }
 
+static Type *signless(Type *type)
+{
+    return is_integer(type) ? integer_type(type->width) : type;
+}
+
+Value *build_any_constant(Builder *at, Type *type, Bits bits)
+{
+    return build_reinterpreted(at, build_splat_constant(at, signless(type), bits), type);
+}
+
+Value *build_any_binary(Builder *at, OpKind kind, Value *a, Value *b)
+{
+    Type *type = a->type;
+    a = build_reinterpreted(at, a, signless(type));
+    b = build_reinterpreted(at, b, signless(type));
+    return build_reinterpreted(at, build_binary(at, kind, a, b), type);
+}
+
 Expr *build_index_of_integer(Builder *at, Value *integer)
 {
     if (is_index(integer->type))
         return expr_value(integer);
-    Value *signless = build_as_signless(at, integer);
-    return expr_value(build_cast(at, ARITH_INDEX_CAST, signless, index_type()));
+    integer = build_as_signless(at, integer);
+    return expr_value(build_cast(at, ARITH_INDEX_CAST, integer, index_type()));
 }
 
 Value *build_both(Builder *at, Value *condition, Value *other)

@@ -25,6 +25,9 @@ Value *replace_with_tensor(Op *op, Value *tensor);
 Value *build_padded(Builder *at, Value *source, Exprs low, Exprs sizes, Value *padding);
 /* The same bits as another scalar type of the same width. */
 Value *build_reinterpreted(Builder *at, Value *scalar, Type *type);
+/* These two also take the signed and unsigned integer types, which arith does not. */
+Value *build_any_constant(Builder *at, Type *type, Bits bits);
+Value *build_any_binary(Builder *at, OpKind kind, Value *a, Value *b);
 /* A signed integer or an index, as an index. */
 Expr *build_index_of_integer(Builder *at, Value *integer);
 /* `condition` and `other`, where a NULL `condition` is true. */

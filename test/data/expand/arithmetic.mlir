@@ -60,6 +60,10 @@ func.func private @compute(%m: vector<2x3xf32>, %v: vector<4xf32>, %b: vector<2x
   %bits = vector.bitcast %b : vector<2x3xi8> to vector<2x24xi1>
   %r20 = vector.bitcast %bits : vector<2x24xi1> to vector<2x4xi6>
   vector.print %r20 : vector<2x4xi6>
+  %bytes = vector.shape_cast %b : vector<2x3xi8> to vector<6xi8>
+  %nibbles = vector.bitcast %bytes : vector<6xi8> to vector<12xui4>
+  %greatest = vector.reduction <maxui>, %nibbles : vector<12xui4> into ui4
+  vector.print %greatest : ui4
   %low, %high = arith.mulsi_extended %b, %b : vector<2x3xi8>
   %r21 = arith.subi %low, %high : vector<2x3xi8>
   vector.print %r21 : vector<2x3xi8>

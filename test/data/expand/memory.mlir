@@ -29,6 +29,14 @@ func.func private @transfers(%m: memref<?x?xf32>, %t: tensor<?x?xf32>, %n: index
   vector.store %block, %m[%c0, %c0] : memref<?x?xf32>, vector<2x3xf32>
   %r8 = vector.load %m[%c0, %c0] : memref<?x?xf32>, vector<3x4xf32>
   vector.print %r8 : vector<3x4xf32>
+
+  // These run on into the next row.
+  %long = vector.load %m[%c0, %n] : memref<?x?xf32>, vector<7xf32>
+  vector.print %long : vector<7xf32>
+  %offsets = arith.constant dense<[0, 9, 3, 4, 5, 1, 2]> : vector<7xindex>
+  %all = arith.constant dense<true> : vector<7xi1>
+  %gathered = vector.gather %t[%c0, %n][%offsets], %all, %long : tensor<?x?xf32>, vector<7xindex>, vector<7xi1>, vector<7xf32> into vector<7xf32>
+  vector.print %gathered : vector<7xf32>
   return
 }
 

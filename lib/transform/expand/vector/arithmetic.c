@@ -105,10 +105,11 @@ static Value *build_fold_step(Lanes *lanes, const Op *op, const Folding *folding
         return build_value(lanes->at, MATH_FMA, VALUES(terms.at[0], terms.at[1], acc), type, NULL);
     Value *term = terms.at[0];
     if (terms.count > 1)
-        term = build_binary(lanes->at, is_float(type) ? ARITH_MULF : ARITH_MULI, term, terms.at[1]);
+        term = build_any_binary(lanes->at, is_float(type) ? ARITH_MULF : ARITH_MULI, term,
+                                terms.at[1]);
     if (op->kind == VECTOR_OUTERPRODUCT && !folding->acc)
         return term;
-    return build_binary(lanes->at, combiner, acc, term);
+    return build_any_binary(lanes->at, combiner, acc, term);
 }
 
 static Value *folded_lane(Lanes *lanes, Value *of, Exprs position)
@@ -118,7 +119,7 @@ static Value *folded_lane(Lanes *lanes, Value *of, Exprs position)
     OpKind combiner = combiner_for(op_attr(of->op, "kind"), type);
     Value *start = folding.acc
                        ? lane(lanes, folding.acc, position)
-                       : build_splat_constant(lanes->at, type, combiner_identity(combiner, type));
+                       : build_any_constant(lanes->at, type, combiner_identity(combiner, type));
     LaneLoops loops = open_lanes(lanes, reduced_extents(&folding), VALUES(start));
     Exprs point = exprs_copy(loops.nest.position);
     Ints kept = map_dims(LAST(folding.maps));
@@ -154,7 +155,7 @@ static Values scan_line(Lanes *lanes, const Op *op, Exprs line, Value *scanned)
     Expr *step = rest.nest.position.at[0];
     Value *next = lane(lanes, source, with_entry(line, dim, expr_plus(step, is_inclusive)));
     OpKind combiner = combiner_for(op_attr(op, "kind"), first->type);
-    Value *running = build_binary(lanes->at, combiner, rest.nest.carried.at[0], next);
+    Value *running = build_any_binary(lanes->at, combiner, rest.nest.carried.at[0], next);
     scanned = store_lane(lanes, running, rest.nest.carried.at[1],
                          with_entry(line, dim, expr_plus(step, 1)));
     return close_lanes(lanes, &rest, VALUES(running, scanned));

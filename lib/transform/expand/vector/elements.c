@@ -65,7 +65,7 @@ static void flatten_access(Op *op, Value *base)
     }
     transfer.map = affine_map(transfer.indices.count, 0, results);
     if (!transfer.vector && is_in_bounds(&transfer))
-        transfer.padding = build_zero(at, transfer.type->element);
+        transfer.padding = build_any_constant(at, transfer.type->element, 0);
     Value *value =
         transfer.vector ? build_transfer_write(at, transfer) : build_transfer_read(at, transfer);
     replace_op(op, (Values){&value, op->num_results, 0});

@@ -99,8 +99,9 @@ static Values build_masked(Lanes *lanes, const Op *mask)
 static Value *build_register(Builder *at, Value *tensor, Type *type)
 {
     Value *zero = build_index_constant(at, 0);
-    return build_transfer_read(at,
-                               (Transfer){.base = tensor, .indices = VALUES(zero), .type = type});
+    Value *padding = build_any_constant(at, type->element, 0);
+    return build_transfer_read(
+        at, (Transfer){.base = tensor, .indices = VALUES(zero), .type = type, .padding = padding});
 }
 
 static void expand_op(Op *op)

@@ -53,7 +53,7 @@ Value *lane(Lanes *lanes, Value *vector, Exprs position)
     if (!is_shaped(vector->type))
         return vector;
     if (is_uniform(vector, &bits))
-        return build_splat_constant(lanes->at, vector->type->element, bits);
+        return build_any_constant(lanes->at, vector->type->element, bits);
     const VectorRule *rule = vector->op ? vector_rule(vector->op) : NULL;
     if (rule && rule->is_cheap && lanes->depth < MAX_LOOK_THROUGH) {
         lanes->depth++;

@@ -1,5 +1,6 @@
 /* The vector ops that read or write a tensor or memref. A lane that is off touches nothing. */
 #include "dialect/arith/build.h"
+#include "dialect/memref/layout.h"
 #include "dialect/vector/build.h"
 #include "transform/expand/vector/lanes.h"
 
@@ -55,17 +56,49 @@ static Value *build_is_on(Lanes *lanes, const Transfer *transfer, Exprs position
     return is_on;
 }
 
-/* Vectorizers count an offset through the rows of a tensor, whose buffer may not be contiguous. */
 static Exprs advanced(const Transfer *transfer, Expr *offset)
 {
     Exprs address = indices_of(transfer->indices);
-    if (!address.count)
-        return address;
-    LAST(address) = expr_add(LAST(address), offset);
-    if (is_memref(transfer->base->type) || address.count == 1)
-        return address;
+    if (address.count)
+        LAST(address) = expr_add(LAST(address), offset);
+    return address;
+}
+
+/*
+ * The indices of `address` in `*base`. Any access but a transfer may run on into the next row, so
+ * it goes through a flat view of a dense memref, and carries into the outer indices of a tensor.
+ */
+static Values build_place(Lanes *lanes, const Transfer *transfer, Exprs address, Value **base)
+{
+    Type *type = transfer->base->type;
+    if (transfer->map || address.count < 2 || (is_memref(type) && !has_identity_layout(type)))
+        return build_indices(lanes->at, address);
     Exprs sizes = extents_of(transfer->base);
-    return delinearized(linearized(address, sizes), sizes);
+    Expr *linear = linearized(address, sizes);
+    if (is_tensor(type))
+        return build_indices(lanes->at, delinearized(linear, sizes));
+    DimGroups all = {0};
+    PUSH(all, ints_iota(type->rank));
+    *base =
+        build_value(lanes->outside, MEMREF_COLLAPSE_SHAPE, VALUES(*base), collapsed_type(type, all),
+                    ATTRS({"reassociation", reassociation_attr(all)}));
+    name_after(*base, transfer->base, "_flat", NULL);
+    return build_indices(lanes->at, EXPRS(linear));
+}
+
+static Value *load_at(Lanes *lanes, const Transfer *transfer, Exprs address)
+{
+    Value *base = transfer->base;
+    Values indices = build_place(lanes, transfer, address, &base);
+    return build_load(lanes->at, base, indices);
+}
+
+/* `base` is the transfer's, or its latest version. */
+static Value *store_at(Lanes *lanes, const Transfer *transfer, Exprs address, Value *element,
+                       Value *base)
+{
+    Values indices = build_place(lanes, transfer, address, &base);
+    return build_store(lanes->at, element, base, indices);
 }
 
 static Exprs build_address(Lanes *lanes, const Access *access, Exprs position)
@@ -120,7 +153,7 @@ static Value *read_lane(Lanes *lanes, Value *of, Exprs position)
     Value *is_active = build_is_active(lanes, &access.transfer, position, address);
     Value *skipped = is_active ? build_skipped_lane(lanes, &access.transfer, position) : NULL;
     Guard guard = open_guard(lanes, is_active, TYPES(of->type->element));
-    Value *element = build_load(lanes->at, access.transfer.base, build_indices(lanes->at, address));
+    Value *element = load_at(lanes, &access.transfer, address);
     return close_guard(lanes, guard, VALUES(element), VALUES(skipped)).at[0];
 }
 
@@ -137,8 +170,8 @@ static Values build_write(Lanes *lanes, const Op *op)
 
     Guard guard = open_guard(lanes, is_active, types_of(tensors));
     Value *element = lane(lanes, vector, position);
-    Value *updated =
-        store_lane(lanes, element, tensors.count ? loops.nest.carried.at[0] : base, address);
+    Value *updated = store_at(lanes, &access.transfer, address, element,
+                              tensors.count ? loops.nest.carried.at[0] : base);
     Values next =
         close_guard(lanes, guard, (Values){&updated, tensors.count, 0}, loops.nest.carried);
     return close_lanes(lanes, &loops, next);
@@ -157,13 +190,14 @@ static Values build_compacted(Lanes *lanes, const Op *op)
     Expr *count = expr_value(named(loops.nest.carried.at[0], "count"));
 
     Guard guard = open_guard(lanes, build_is_on(lanes, &transfer, position), types_of(inits));
-    Values address = build_indices(lanes->at, advanced(&transfer, count)), next = {0};
+    Exprs address = advanced(&transfer, count);
+    Values next = {0};
     PUSH(next, build_index(lanes->at, expr_plus(count, 1)));
     if (op->num_results) {
-        Value *element = build_load(lanes->at, transfer.base, address);
+        Value *element = load_at(lanes, &transfer, address);
         PUSH(next, store_lane(lanes, element, loops.nest.carried.at[1], position));
     } else {
-        build_store(lanes->at, lane(lanes, transfer.vector, position), transfer.base, address);
+        store_at(lanes, &transfer, address, lane(lanes, transfer.vector, position), transfer.base);
     }
     Values ends = close_lanes(lanes, &loops, close_guard(lanes, guard, next, loops.nest.carried));
     return (Values){ends.at + 1, op->num_results, 0};

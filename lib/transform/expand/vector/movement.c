@@ -115,7 +115,7 @@ static Values build_constant_lanes(Lanes *lanes, const Op *op)
     Bits bits = 0;
     if (value && !attr_is_splat(value, &bits))
         return one_value(build_constant(lanes->at, retyped_elements(value, result_tensor(op))));
-    Value *scalar = build_splat_constant(lanes->at, result(op, 0)->type->element, bits);
+    Value *scalar = build_any_constant(lanes->at, result(op, 0)->type->element, bits);
     return one_value(build_fill(lanes->at, scalar, build_empty_like(lanes, result(op, 0)->type)));
 }
 
