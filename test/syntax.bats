@@ -38,7 +38,8 @@ repeat() {
     local file=$data/syntax/control.mlir
     { printf '\xEF\xBB\xBF// gr\xC3\xBC\xC3\x9F "\r\n' && sed 's/^  /\t/; s|$| // }\r|' "$file"; } >saved.mlir
     ir-fmt saved.mlir | diff -u "$file" -
-    tr '\n' ' ' <"$file" | ir-fmt | diff -u "$file" -
+    tr '\n' ' ' <"$file" >line.mlir
+    ir-fmt line.mlir | diff -u "$file" -
 }
 
 @test "generic form, aliases and locations become the custom form" {
@@ -138,7 +139,8 @@ IR
     printf 'ML\xEFR\x0D' | refuses 'bytecode*mlir-opt'
     body | iconv -t UTF-16 | refuses 'UTF-16*iconv'
     body | iconv -t UTF-16BE | refuses 'UTF-16*iconv'
-    printf 'module {\n\xC2\xA0}' | refuses ':2:1: error: *0xC2'
+    printf 'module {\n\xC2\xA0}' | refuses ':2:1: error: *no-break space'
+    body 'café' | refuses ':2:4: error: *0xC3; only ASCII'
     echo 'module {' | refuses 'the input ends here'
 }
 
@@ -205,6 +207,8 @@ IR
     echo 'func.func @f()' | refuses 'must be private'
     echo 'func.func @f() -> f32 { return }' | refuses 'of types (f32), not ()'
     echo 'func.func @f() { ^entry: cf.br ^entry }' | refuses 'cannot branch to the entry block'
+    echo 'module attributes {sym_name = ""} {}' | refuses 'not empty'
+    echo 'module @m attributes {sym_visibility = "secret"} {}' | refuses 'private, public or nested'
     { body && body; } | refuses ':4:1: error: *defines @f again'
     body 'return' | refuses 'must be the last op'
     body 'cf.br ^nowhere' | refuses '^nowhere is not defined'

@@ -1,5 +1,4 @@
 /* The func dialect: functions, calls and returns. */
-#include <string.h>
 
 #include "dialect/ops.h"
 #include "ir/syntax/format.h"
@@ -142,18 +141,6 @@ static bool normalize_function(Op *op, Diagnostic *error)
     return drop_if_all_empty(op, "arg_attrs", error) && drop_if_all_empty(op, "res_attrs", error);
 }
 
-static bool verify_visibility(Op *op, Diagnostic *error)
-{
-    Attr *visibility = op_attr(op, "sym_visibility");
-    bool is_known = !visibility;
-    for (int i = 0; !is_known && i < COUNT_OF(visibilities); i++)
-        is_known = visibility == string_attr(visibilities[i]);
-    REQUIRE(is_known, "must be private, public or nested");
-    REQUIRE(op_body(op) || (visibility && strcmp(visibility->text, "public") != 0),
-            "has no body, so it must be private: write 'func.func private'");
-    return true;
-}
-
 static bool verify_exits(const Op *function, Diagnostic *error)
 {
     FOR_BLOCKS (block, &function->regions[0]) {
@@ -173,8 +160,11 @@ static bool verify_function(Op *op, Diagnostic *error)
             "needs one entry of 'arg_attrs' for each argument");
     REQUIRE(!result_attrs || result_attrs->count == type->num_results,
             "needs one entry of 'res_attrs' for each result");
-    if (!verify_parent(op, error, BUILTIN_MODULE) || !verify_visibility(op, error))
+    if (!verify_parent(op, error, BUILTIN_MODULE))
         return false;
+    Attr *visibility = op_attr(op, "sym_visibility");
+    REQUIRE(op_body(op) || (visibility && visibility != string_attr("public")),
+            "has no body, so it must be private: write 'func.func private'");
     return !op_body(op) || (verify_value_types(op, error, "named arguments", op_body(op)->arguments,
                                                function_inputs(type)) &&
                             verify_exits(op, error));

@@ -23,6 +23,8 @@ void expected(Parser *p, const char *what)
     unsigned char first = (unsigned char)*p->at;
     if (at_end(p))
         syntax_error(p, p->at, "expected %s, but the input ends here", what);
+    if (first == 0xC2 && p->at[1] == '\xA0')
+        syntax_error(p, p->at, "expected %s, found a no-break space; use a plain one", what);
     if (first < ' ' || first > '~')
         syntax_error(
             p, p->at,

@@ -90,7 +90,7 @@ static Attr *parse_integer_list(Parser *p, const AttrSpec *spec)
 
 static Attr *parse_spelled(Parser *p, const AttrSpec *spec)
 {
-    if (*p->at == '#')
+    if (*p->at == '#' && spec->class->spelling != SPELL_NOTHING)
         return parse_attribute(p);
     switch (spec->class->spelling) {
     case SPELL_NOTHING:
@@ -128,9 +128,7 @@ static Attr *parse_attribute_element(Parser *p, const Element *element)
         return dense_array_attr(
             64, parse_mixed(p, element->text, element->close, &p->op->values[element->group]));
     default:
-        return element->attribute->class->spelling == SPELL_NOTHING
-                   ? unit_attr()
-                   : parse_spelled(p, element->attribute);
+        return parse_spelled(p, element->attribute);
     }
 }
 

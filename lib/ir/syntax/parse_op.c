@@ -159,6 +159,8 @@ void parse_op(Parser *p, Block *block)
     if (!is_generic && !starts_keyword(*p->at))
         expected(p, "an op");
     op->name = parse_key(p);
+    if ((unsigned char)*p->at > '~')
+        expected(p, "the rest of an op");
     const OpInfo *info = strchr(op->name, '.') ? find_op(op->name) : find_unqualified(op->name);
     /* The op that holds a script has no spelling of its own. */
     if (info && info->verbatim)

@@ -34,6 +34,18 @@ Op *verified_symbol(const Op *from, Attr *symbol)
     return found;
 }
 
+static bool verify_symbol(const Op *op, Diagnostic *error)
+{
+    Attr *name = op_attr(op, "sym_name"), *visibility = op_attr(op, "sym_visibility");
+    REQUIRE(!name || (name->kind == ATTR_STRING && name->count &&
+                      strlen(name->text) == (size_t)name->count),
+            "needs a name that is a string, not empty and without a NUL");
+    REQUIRE(!visibility || visibility == string_attr("private") ||
+                visibility == string_attr("public") || visibility == string_attr("nested"),
+            "must be private, public or nested");
+    return true;
+}
+
 static bool enter_symbols(const Op *holder, Diagnostic *error)
 {
     Map *table = NEW(Map);
@@ -41,10 +53,10 @@ static bool enter_symbols(const Op *holder, Diagnostic *error)
     FOR_BLOCKS (block, &holder->regions[0])
         FOR_OPS (op, block) {
             Attr *name = op_attr(op, "sym_name");
-            if (!name || name->kind != ATTR_STRING)
+            if (!name)
                 continue;
-            REQUIRE(name->count && strlen(name->text) == (size_t)name->count,
-                    "has a name that is empty or holds a NUL");
+            if (!verify_symbol(op, error))
+                return false;
             REQUIRE(!map_get(table, name->text), "defines @%s again; rename one of the two",
                     name->text);
             map_put(table, name->text, op);
@@ -138,5 +150,6 @@ static bool run_hooks(Op *op, Diagnostic *error)
 bool verify_module(Op *module, Diagnostic *error)
 {
     symbol_tables = (Map){0};
-    return verify_structure(&(Verifier){.error = error}, module) && run_hooks(module, error);
+    return verify_symbol(module, error) && verify_structure(&(Verifier){.error = error}, module) &&
+           run_hooks(module, error);
 }
