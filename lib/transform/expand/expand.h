@@ -22,7 +22,7 @@ bool expand_composite_op(Op *op);
 Value *expand_pad(Op *pad);
 Value *expand_pack(Op *pack);
 Value *expand_unpack(Op *unpack);
-Value *expand_softmax(Op *softmax);
+Value *expand_softmax(Op *op);
 
 /*
  * Before bufferization: turns each vector that the target cannot hold into a tensor, and each

@@ -103,7 +103,7 @@ void expand_elementwise(Op *op)
         if (is_tensor(operands.at[i]->type))
             PUSH(inputs, operands.at[i]);
     for (int i = 0; i < op->num_results; i++)
-        PUSH(inits, build_destination(op, i, extents_of(inputs.at[0])));
+        PUSH(inits, build_destination(op, i, extents_of(LAST(operands))));
     Pointwise map = open_pointwise(builder_before(op), inputs, inits);
     for (int i = 0, input = 0; i < operands.count; i++)
         if (is_tensor(operands.at[i]->type))

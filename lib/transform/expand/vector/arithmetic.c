@@ -95,10 +95,10 @@ static Value *build_fold_step(Lanes *lanes, const Op *op, const Folding *folding
                               Value *acc)
 {
     Type *type = acc->type;
-    Values terms = {0};
+    Values terms = ZEROED(Values, folding->factors.count);
     for (int i = 0; i < folding->factors.count; i++) {
         Value *factor = lane(lanes, folding->factors.at[i], map_apply(folding->maps.at[i], point));
-        PUSH(terms, build_conversion(lanes->at, factor, type, false));
+        terms.at[i] = build_conversion(lanes->at, factor, type, false);
     }
     OpKind combiner = combiner_for(op_attr(op, "kind"), type);
     if (op->kind == VECTOR_OUTERPRODUCT && folding->acc && combiner == ARITH_ADDF)

@@ -71,5 +71,5 @@ Exprs delinearized(Expr *linear, Exprs sizes);
 
 /* Gives each memref or tensor of vectors their dims, and rewrites the ops that index it. */
 void flatten_vector_elements(Op *root);
-/* Replaces each type that `root` and its ops give to a value, a function or a global. */
-void convert_types(Op *root, Type *(*convert)(Type *, const void *), const void *context);
+/* Replaces each type that `op` and those within it give to a value, a function or a global. */
+void convert_types(Op *op, Type *(*convert)(Type *, const void *), const void *context);
