@@ -202,6 +202,19 @@ static void compute_in_carried(Bufferizer *self, Op *loop, uint64_t seen)
     }
 }
 
+/* The loan is writable only if nothing else touches the memref before the result is stored. */
+static void compute_in_memref(Bufferizer *self, Op *materialize, uint64_t seen)
+{
+    Value *source = operand(materialize, 0), *memref = operand(materialize, 1);
+    Op *empty = find_origin(source, materialize, seen);
+    if (!empty || !ints_equal(shape_of(memref->type), shape_of(source->type)) ||
+        !make_available(memref, empty, &(int){MAX_HOISTED}))
+        return;
+    Op *view = build(builder_before(empty), BUFFERIZATION_TO_TENSOR, VALUES(memref),
+                     TYPES(source->type), ATTRS({"restrict", unit_attr()}, {"writable", unit_attr()}));
+    replace_by_view(self, empty, result(view, 0));
+}
+
 void place_empties(Bufferizer *self, Op *function)
 {
     separate_fills(function);
@@ -212,6 +225,8 @@ void place_empties(Bufferizer *self, Op *function)
         Op *op = ops.at[i];
         if (op->kind == TENSOR_INSERT_SLICE || op->kind == TENSOR_PARALLEL_INSERT_SLICE)
             compute_in_slice(self, op, seen);
+        else if (op->kind == BUFFERIZATION_MATERIALIZE_IN_DESTINATION)
+            compute_in_memref(self, op, seen);
         else if (op->kind == SCF_YIELD && op_parent(op)->kind == SCF_FOR)
             compute_in_carried(self, op_parent(op), seen);
     }
