@@ -129,8 +129,8 @@ bool simplify_extract_slice(Op *op)
     Op *outer = defined_by(source, op->kind);
     /* A slice that is updated and put back stays on its own source, so that this is in place. */
     bool is_read_only = true;
-    FOR_USES (use, source)
-        is_read_only &= is_memref(type) || use->user->kind == op->kind;
+    for (Use *use = outer && is_tensor(type) ? source->uses : NULL; use; use = use->next)
+        is_read_only &= use->user->kind == op->kind;
     if (outer && is_read_only && operand(outer, 0)->type->rank == source->type->rank) {
         slice = slice_compose(slice_of(outer), slice);
         source = operand(outer, 0);
