@@ -17,7 +17,7 @@ typedef struct Tensor Tensor;
 typedef struct {
     bool is_writable;
     Value *allocation; /* freed at the end of `home`; NULL once it is passed on, or if borrowed */
-    Block *home; /* where it comes from; set if it is writable */
+    Block *home;       /* where it comes from; set if it is writable */
     VEC(Tensor *) tensors; /* those in it that may still be used */
 } Buffer;
 
@@ -31,7 +31,7 @@ typedef VEC(Storage) Storages;
 
 typedef struct {
     Use *use;
-    int until;    /* the last position at which the use may still come */
+    int until; /* the last position at which the use may still come */
 } TimedUse;
 
 struct Tensor {

@@ -134,8 +134,7 @@ static Ops bufferize_blocks(Bufferizer *self, Op *op)
             for (int j = 0; j < block->arguments.count; j++) {
                 Value *argument = block->arguments.at[j];
                 if (is_tensor(argument->type))
-                    bind_tensor(self, argument,
-                                read_only_storage(stand_in_for(self, argument)));
+                    bind_tensor(self, argument, read_only_storage(stand_in_for(self, argument)));
             }
             bufferize_block(self, block);
             if (self->module->failed)

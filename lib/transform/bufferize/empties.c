@@ -12,7 +12,8 @@ enum { MAX_HOISTED = 32, MAX_SKIPPED_INSERTIONS = 200 };
 
 static void give_own_copy(Use *use, const Op *op)
 {
-    set_operand(use->user, use_index(use), result(build_clone(builder_before(use->user), op, NULL), 0));
+    set_operand(use->user, use_index(use),
+                result(build_clone(builder_before(use->user), op, NULL), 0));
 }
 
 /* Its slices are probably filled and put back, which is in place as it stands. */
@@ -64,7 +65,8 @@ static void separate_fills(Op *function)
             continue;
         FOR_USES (use, result(fill, 0))
             if (is_destination(use))
-                give_own_copy(use, access_of(use) == ACCESS_OVERWRITE ? operand(fill, 1)->op : fill);
+                give_own_copy(use,
+                              access_of(use) == ACCESS_OVERWRITE ? operand(fill, 1)->op : fill);
         if (!op_has_uses(fill))
             erase_op(fill);
     }
@@ -210,8 +212,9 @@ static void compute_in_memref(Bufferizer *self, Op *materialize, uint64_t seen)
     if (!empty || !ints_equal(shape_of(memref->type), shape_of(source->type)) ||
         !make_available(memref, empty, &(int){MAX_HOISTED}))
         return;
-    Op *view = build(builder_before(empty), BUFFERIZATION_TO_TENSOR, VALUES(memref),
-                     TYPES(source->type), ATTRS({"restrict", unit_attr()}, {"writable", unit_attr()}));
+    Op *view =
+        build(builder_before(empty), BUFFERIZATION_TO_TENSOR, VALUES(memref), TYPES(source->type),
+              ATTRS({"restrict", unit_attr()}, {"writable", unit_attr()}));
     replace_by_view(self, empty, result(view, 0));
 }
 

@@ -84,9 +84,10 @@ static bool is_already_there(const Bufferizer *self, const Op *materialize)
 void bufferize_materialize(Bufferizer *self, Op *op)
 {
     if (!is_already_there(self, op))
-        move_tensors(self, builder_before(op),
-                     LIST(Moves, Move, {operand(op, 0), writable_storage(operand(op, 1), op->block)}),
-                     "it was not computed in its destination");
+        move_tensors(
+            self, builder_before(op),
+            LIST(Moves, Move, {operand(op, 0), writable_storage(operand(op, 1), op->block)}),
+            "it was not computed in its destination");
 }
 
 void recall_loans(Bufferizer *self, Op *op, Loans *loans)

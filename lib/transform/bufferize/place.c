@@ -115,11 +115,14 @@ static bool box_covers(Slice outer, Slice inner)
     return true;
 }
 
+static bool is_view_of(Place *view, Place *place)
+{
+    return same_place(place, view) || (view->parent && is_view_of(view->parent, place));
+}
+
 bool place_covers(Place *outer, Place *inner)
 {
-    for (Place *around = inner; around; around = around->parent)
-        if (same_place(outer, around))
-            return true;
-    return !is_frame(outer) && !is_frame(inner) && share_frame(outer, inner) &&
-           box_covers(outer->box, inner->box);
+    return is_view_of(inner, outer) ||
+           (!is_frame(outer) && !is_frame(inner) && share_frame(outer, inner) &&
+            box_covers(outer->box, inner->box));
 }
