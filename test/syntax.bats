@@ -196,6 +196,9 @@ IR
     body '%0 = "arith.addf"(%a, %b) : (f32, f32) -> f64' | refuses 'to match'
     body '"cf.assert"(%flag) : (i1) -> ()' | refuses "needs the attribute 'msg'"
     body '"cf.assert"(%flag) {msg = 1} : (i1) -> ()' | refuses 'to be a string'
+    body '%t = tensor.empty() : tensor<f32>' '%0 = "linalg.contract"(%t, %t, %t) ({ ^body: })' \
+        '{operandSegmentSizes = array<i32: 2, 1>} : (tensor<f32>, tensor<f32>, tensor<f32>) -> tensor<f32>' |
+        refuses "needs the attribute 'indexing_maps'"
     body '"scf.if"(%flag) : (i1) -> ()' | refuses 'needs 2 regions, not 0'
     body '%0 = "memref.alloc"() {operandSegmentSizes = array<i32: 1, -1>} : () -> memref<f32>' |
         refuses 'operandSegmentSizes'

@@ -28,7 +28,8 @@ static bool absorb_region(Op *op, Diagnostic *error)
     Block *body = op_body(op);
     REQUIRE(op->num_regions == 1 && body && !body->next, "needs one region of one block");
     Structured s;
-    if (!verify_structured_form(op, error) || !try_structured_of(op, &s, error))
+    if (!verify_attributes(op, error) || !verify_structured_form(op, error) ||
+        !try_structured_of(op, &s, error))
         return false;
     Types results = structured_result_types(VALUES(structured_init(&s, 0)));
     if (!verify_types(op, error, "results", types_of(op_results(op)), results))

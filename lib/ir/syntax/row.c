@@ -9,10 +9,8 @@
 #include "support/intern.h"
 #include "support/map.h"
 
-void row_require(const RowText *text, bool condition, const char *what)
+void row_mistake(const RowText *text, const char *what)
 {
-    if (condition)
-        return;
     fprintf(stderr, "bug in the row of %s: expected %s at \"%s\"\n", text->info->name, what,
             text->at);
     abort();

@@ -128,7 +128,12 @@ typedef struct {
 bool row_accept(RowText *text, const char *token);
 void row_expect(RowText *text, const char *token);
 const char *row_word(RowText *text);
-void row_require(const RowText *text, bool condition, const char *what);
+_Noreturn void row_mistake(const RowText *text, const char *what);
+static inline void row_require(const RowText *text, bool condition, const char *what)
+{
+    if (!condition)
+        row_mistake(text, what);
+}
 
 /* row_format.c */
 void compile_format(Row *row);

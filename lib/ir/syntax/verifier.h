@@ -16,6 +16,9 @@ bool op_error(const Op *op, Diagnostic *error, const char *format, ...) PRINTF_L
 Values operand_group(const Op *op, const char *name);
 Value *operand_named(const Op *op, const char *name);
 
+/* For a `.normalize` hook that needs the attributes which the row requires. */
+bool verify_attributes(const Op *op, Diagnostic *error);
+
 /* `what` is a plural, as in "yielded values". */
 bool verify_types(const Op *op, Diagnostic *error, const char *what, Types found, Types expected);
 bool verify_value_types(const Op *op, Diagnostic *error, const char *what, Values found,

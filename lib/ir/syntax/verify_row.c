@@ -148,6 +148,11 @@ bool verify_groups_and_kinds(const Op *op, Diagnostic *error)
     return check_groups(&check) && check_attributes(&check, false);
 }
 
+bool verify_attributes(const Op *op, Diagnostic *error)
+{
+    return check_attributes(&(Check){.op = op, .row = row_of(op->info), .error = error}, true);
+}
+
 bool verify_row(const Op *op, Diagnostic *error)
 {
     const OpInfo *info = op->info;
