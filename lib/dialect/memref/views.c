@@ -52,8 +52,7 @@ static bool layouts_compatible(Type *a, Type *b)
     if (!find_layout(a, &x) || !find_layout(b, &y))
         return false;
     for (int i = 0; i < a->rank; i++)
-        if (a->shape[i] != 1 && b->shape[i] != 1 &&
-            !sizes_compatible(x.strides.at[i], y.strides.at[i]))
+        if (!sizes_compatible(x.strides.at[i], y.strides.at[i]))
             return false;
     return sizes_compatible(x.offset, y.offset);
 }
