@@ -70,6 +70,8 @@ is_refused() {
     is_refused 'sizes: [6, 16\n' "1:8: error: invalid YAML"
     is_refused 'sizes:\n\t- 6\n' "2:1: *use spaces"
     is_refused '# größe €\r\nop: x\r\nop: y\r\n' "3:1: *the key 'op' is repeated"
+    is_refused 'op: x\nsizes:\xC2\xA0[6]\nset-tag: y' "*no-break spaces"
+    is_refused '\x60\x60\x60yaml\nop: x' "1:1: *remove the backticks"
     is_refused 'name: %x' "1:7: *in quotes"
     is_refused 'sizes: *none' "1:8: *no anchor &none"
     is_refused 'op: x\n---\nop: y' "3:1: *one YAML document"

@@ -54,6 +54,13 @@ static bool report_syntax_error(Reader *reader)
     Location at = location_of(reader, parser->problem_mark);
     if (*at == '\t')
         return fail(reader->error, at, "invalid YAML: a tab cannot indent; use spaces");
+    const char *space = strstr(reader->source->text, "\xC2\xA0");
+    if (space && space <= at + 1)
+        return fail(reader->error, at,
+                    "invalid YAML: %s; the file has no-break spaces, use plain ones",
+                    parser->problem);
+    if (*at == '`')
+        return fail(reader->error, at, "invalid YAML: remove the backticks");
     if (*at == '%' || *at == '@')
         return fail(reader->error, at, "invalid YAML: put a value that starts with %c in quotes",
                     *at);
