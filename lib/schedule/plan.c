@@ -41,7 +41,7 @@ static bool is_sure_to_tile(const Context *context, Op *op)
     Structured s = structured_of(op);
     Diagnostic why;
     for (int i = 0; i < s.maps.count; i++)
-        if (cutting_of(&s, i, ~(LoopSet)0) != CUTS_ANYWHERE)
+        if (cutting_of(&s, i, ~(LoopSet)0, 0) != CUTS_ANYWHERE)
             return false;
     return s.num_inits == 1 && s.num_loops <= MAX_PEELED &&
            ints_find(static_values(loop_extents(&s)), 0) < 0 && has_independent_points(&s, &why) &&

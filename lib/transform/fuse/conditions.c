@@ -26,7 +26,7 @@ bool has_tile_for(Op *op, int index, Slice slice, Diagnostic *why)
     if (cut & sequential_loops(&s))
         return refuse(why, op, "the tiles cut across its reduction");
     for (int i = 0; i < s.maps.count; i++)
-        if (cutting_of(&s, i, cut) != CUTS_ANYWHERE)
+        if (cutting_of(&s, i, cut, 0) != CUTS_ANYWHERE)
             return refuse(why, op, "a tile of operand %d is not a slice of it", i);
     return true;
 }

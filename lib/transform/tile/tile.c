@@ -89,7 +89,10 @@ static Values build_loop(const Nest *nest, Builder *at, Place place, Expr *lower
         tag_as_tail(op);
     PUSH(nest->tiled->loops, op);
     Expr *index = expr_value(named(for_index(op), index_name(nest, loop)));
-    place = next_level(place, loop, index, index_simplify(expr_min(step, expr_sub(upper, index))));
+    Expr *span = expr_sub(upper, lower);
+    bool is_one_tile = expr_is_constant(span) && is_at_most(span, step);
+    place = next_level(place, loop, is_one_tile ? lower : index,
+                       is_one_tile ? span : index_simplify(expr_min(step, expr_sub(upper, index))));
     place.outputs = for_carried_values(op);
     for (int i = 0; i < place.outputs.count; i++)
         named(place.outputs.at[i], is_reduction(&nest->s, loop) ? "partial" : "out");
@@ -134,6 +137,15 @@ static Values build_level(const Nest *nest, Builder *at, Place place)
     return results;
 }
 
+static LoopSet single_loops(const Nest *nest)
+{
+    LoopSet single = 0;
+    for (int loop = 0; loop < nest->s.num_loops; loop++)
+        if (expr_is(nest->tiling.sizes.at[loop], 1) || expr_is(nest->extents.at[loop], 1))
+            single |= loop_bit(loop);
+    return single;
+}
+
 /* The tiled nest meets the points along `loops` in the same order as the op. */
 static bool keeps_order(const Nest *nest, LoopSet loops)
 {
@@ -145,8 +157,7 @@ static bool keeps_order(const Nest *nest, LoopSet loops)
             PUSH(digits, 2 * loop);
     }
     for (int loop = 0; loop < nest->s.num_loops; loop++)
-        if (has_loop(loops, loop) && !expr_is(nest->tiling.sizes.at[loop], 1) &&
-            !expr_is(nest->extents.at[loop], 1))
+        if (has_loop(loops & ~single_loops(nest), loop))
             PUSH(digits, 2 * loop + 1);
     for (int i = 1; i < digits.count; i++)
         if (digits.at[i] < digits.at[i - 1])
@@ -167,7 +178,7 @@ static LoopSet reversed_loops(const Nest *nest, int index)
 {
     LoopSet loops = 0;
     for (int loop = 0; loop < nest->s.num_loops; loop++)
-        if (cutting_of(&nest->s, index, loop_bit(loop)) == CUTS_STATICALLY)
+        if (cutting_of(&nest->s, index, loop_bit(loop), single_loops(nest)) == CUTS_STATICALLY)
             loops |= loop_bit(loop);
     return loops;
 }
@@ -175,7 +186,7 @@ static LoopSet reversed_loops(const Nest *nest, int index)
 /* Peeling is what gives every tile of a reversed dim a static size. */
 static bool can_slice(Nest *nest, int index)
 {
-    Cutting cutting = cutting_of(&nest->s, index, cut_loops(nest));
+    Cutting cutting = cutting_of(&nest->s, index, cut_loops(nest), single_loops(nest));
     if (cutting != CUTS_STATICALLY)
         return cutting == CUTS_ANYWHERE;
     LoopSet reversed = reversed_loops(nest, index);

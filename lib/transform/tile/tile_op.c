@@ -28,13 +28,15 @@ Tile tile_for_slice(const Structured *s, int index, Slice slice)
     return tile;
 }
 
-static Cutting cutting_of_dim(Expr *position, LoopSet cut)
+static Cutting cutting_of_dim(Expr *position, LoopSet cut, LoopSet single)
 {
     if (position->kind == EXPR_DIM || !(loops_in(position) & cut))
         return CUTS_ANYWHERE;
     Sum sum = sum_of(position);
     Cutting cutting = CUTS_ANYWHERE;
     for (int i = 0; i < sum.terms.count; i++) {
+        if (!(loops_in(sum.terms.at[i].atom) & ~single))
+            continue;
         if (sum.terms.at[i].atom->kind != EXPR_DIM)
             return CUTS_NOWHERE;
         if (sum.terms.at[i].factor < 0)
@@ -43,11 +45,11 @@ static Cutting cutting_of_dim(Expr *position, LoopSet cut)
     return cutting;
 }
 
-Cutting cutting_of(const Structured *s, int index, LoopSet cut)
+Cutting cutting_of(const Structured *s, int index, LoopSet cut, LoopSet single)
 {
     Cutting worst = CUTS_ANYWHERE;
     for (int dim = 0; dim < s->maps.at[index]->count; dim++) {
-        Cutting cutting = cutting_of_dim(s->maps.at[index]->results[dim], cut);
+        Cutting cutting = cutting_of_dim(s->maps.at[index]->results[dim], cut, single);
         worst = cutting > worst ? cutting : worst;
     }
     return worst;
@@ -86,7 +88,7 @@ static Expr *extreme(Sum position, Tile tile, bool highest)
     Expr *found = expr_constant(0);
     for (int i = 0; i < position.terms.count; i++) {
         Term term = position.terms.at[i];
-        if ((term.factor > 0) == highest)
+        if (term.atom->kind == EXPR_DIM && (term.factor > 0) == highest)
             found = expr_add(
                 found, expr_times(expr_plus(tile.sizes.at[term.atom->number], -1), term.factor));
     }
@@ -132,6 +134,9 @@ static AffineMap *map_on_slice(AffineMap *map, Tile tile)
             continue;
         Sum sum = sum_of(results.at[dim]);
         Expr *shift = expr_plus(extreme(sum, tile, false), sum.constant);
+        for (int i = 0; i < sum.terms.count; i++)
+            if (sum.terms.at[i].atom->kind != EXPR_DIM)
+                shift = expr_add(shift, expr_times(sum.terms.at[i].atom, sum.terms.at[i].factor));
         if (!expr_is(shift, 0))
             results.at[dim] = expr_sub(results.at[dim], shift);
     }

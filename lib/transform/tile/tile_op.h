@@ -21,8 +21,8 @@ typedef enum {
     CUTS_NOWHERE,    /* it divides, as in i floordiv 3, so a tile's map depends on its place */
 } Cutting;
 
-/* How an operand can be sliced when these loops are cut. */
-Cutting cutting_of(const Structured *s, int index, LoopSet cut);
+/* How an operand can be sliced when the loops `cut` are, and `single` have one point a tile. */
+Cutting cutting_of(const Structured *s, int index, LoopSet cut, LoopSet single);
 /* Makes the body fetch an input by linalg.index, so that it cuts anywhere. Returns the new op. */
 Op *fetch_in_body(Op *op, int input);
 
