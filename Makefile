@@ -2,7 +2,7 @@
 # deps        install missing packages with the system's package manager
 # demo        compile examples/dense.mlir through the filters, check it and time it
 # test        the bats suite; TESTS=FILE... runs part of it
-# test-sanitized, test-mlir, conformance CORPUS=DIR, lint, bench, install, clean
+# test-sanitized, test-mlir, conformance CORPUS=DIR, fuzz, lint, bench, install, clean
 BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
@@ -86,6 +86,11 @@ conformance: all
 	@test -n "$(CORPUS)" || { echo 'usage: make conformance CORPUS=DIR' >&2; exit 2; }
 	@PATH="$(abspath $(BUILD))/bin:$$PATH" test/conformance "$(CORPUS)"
 
+# SEED=N and CASES=N choose the run; FUZZ_FLAGS go to the tester, whose --help lists them.
+fuzz: all
+	@PATH="$(abspath $(BUILD))/bin:$$PATH" python3 test/fuzz/differential.py \
+	    --seed $(or $(SEED),1) --cases $(or $(CASES),20000) $(FUZZ_FLAGS)
+
 lint: packages
 	@.ci/packages check lint
 	@.ci/lint $(BASE_CFLAGS)
@@ -109,6 +114,6 @@ install: all
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all deps packages test test-sanitized test-mlir conformance lint bench demo install clean
+.PHONY: all deps packages test test-sanitized test-mlir conformance fuzz lint bench demo install clean
 .DELETE_ON_ERROR:
 -include $(LIB_OBJECTS:.o=.d) $(FILTER_OBJECTS:.o=.d)

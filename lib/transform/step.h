@@ -30,4 +30,6 @@ typedef struct {
 /* Records why `op` is left alone and returns false. */
 #define refuse(why, op, ...) fail(why, (op)->location, __VA_ARGS__)
 
-extern const Step tile_step, fuse_step, pad_step, vectorize_step, lower_vector_step;
+#define STEP(name) extern const Step name##_step;
+#include "transform/steps.def"
+#undef STEP

@@ -17,8 +17,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from choices import Choices, shrink
+from commands import Command
 from programs import Program
-from schedules import Command, schedule
+from schedules import FILTERS, schedule
 
 # Caches this small make the cost model block and pack even these small cases.
 TINY_CACHES = "l1-bytes: 256\nl2-bytes: 2048\n"
@@ -41,10 +42,10 @@ class Failure(Exception):
     pass
 
 
-def generate(choices: Choices, name: str, targets: list[str]) -> Case:
-    target = choices.pick(targets) + ("" if choices.chance(60) else "-tiny.yaml")
+def generate(choices: Choices, name: str, options: argparse.Namespace) -> Case:
+    target = choices.pick(options.targets) + ("" if choices.chance(60) else "-tiny.yaml")
     fp = choices.pick(["default", "strict"])
-    steps = schedule(choices)
+    steps = schedule(choices, options.focus)
     return Case(choices.record, Program(choices, fp == "strict").text(name), target, fp, steps)
 
 
@@ -113,13 +114,13 @@ class Bench:
 
     def report(self, number: int, case: Case, is_compiled: bool) -> str:
         def size_if_failing(record: list[int]) -> int | None:
-            smaller = generate(Choices(replay=record), "f", self.options.targets)
+            smaller = generate(Choices(replay=record), "f", self.options)
             fails = self.problem(smaller, is_compiled)
             return len(smaller.source) + 10 * len(str(smaller.steps)) if fails else None
 
         tries = self.options.shrink // (10 if is_compiled else 1)
         case = generate(
-            Choices(replay=shrink(case.record, size_if_failing, tries)), "f", self.options.targets
+            Choices(replay=shrink(case.record, size_if_failing, tries)), "f", self.options
         )
         pipe = [["ir-fmt", "--target", case.target, "--fp", case.fp], *case.steps]
         return (
@@ -147,7 +148,7 @@ def run_job(numbers: range, options: argparse.Namespace) -> tuple[int, list[str]
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(folder, options)
         for number in numbers:
-            case = generate(Choices(f"{options.seed}:{number}"), f"f{number}", options.targets)
+            case = generate(Choices(f"{options.seed}:{number}"), f"f{number}", options)
             if bench.problem(case, is_compiled=False):
                 reports.append(bench.report(number, case, is_compiled=False))
             else:
@@ -174,6 +175,9 @@ def main() -> int:
     parser.add_argument("--shrink", type=int, default=400, help="attempts to shrink a failure")
     parser.add_argument("--no-native", action="store_true", help="only interpret")
     parser.add_argument("--mlir-opt", help="a program that must also accept each output")
+    parser.add_argument(
+        "--focus", action="append", default=[], choices=sorted(FILTERS), help="a filter to favour"
+    )
     options = parser.parse_args()
     options.targets = runnable_targets()
     end = options.first + options.cases

@@ -1,61 +1,21 @@
-"""Random schedules: each step is a filter's command line. Every transformation has a row here."""
+"""Random schedules. Each file in steps/ lists, as STEPS, the command lines of one filter."""
 
-from collections.abc import Callable
+import importlib
+import pkgutil
+from pathlib import Path
 
 from choices import Choices
+from commands import BARE_PIPE, Command, Step
 
-Command = list[str]
-BARE_PIPE = [["ir-tile"], ["ir-fuse"], ["ir-pad"], ["ir-vectorize"], ["ir-lower-vector"]]
-
-
-def joined(items: list[int]) -> str:
-    return ",".join(map(str, items))
-
-
-def numbers(c: Choices, among: list[int], most: int = 4) -> str:
-    return joined([c.pick(among) for _ in range(1 + c.below(most))])
+FILTERS: dict[str, list[Step]] = {
+    module.name: importlib.import_module(f"steps.{module.name}").STEPS
+    for module in pkgutil.iter_modules([str(Path(__file__).parent / "steps")])
+}
 
 
-def maybe(c: Choices, percent: int, *words: str) -> Command:
-    return list(words) if c.chance(percent) else []
-
-
-def match(c: Choices) -> Command:
-    """Usually every op that fits, but sometimes just one."""
-    return maybe(c, 45, "--interface", "linalg", "--nth", str(c.below(4)))
-
-
-def tile(c: Choices) -> Command:
-    return [
-        *["ir-tile", *match(c), "--sizes", numbers(c, [2, 0, 1, 3, 4, 6, 8, 16], 5)],
-        *maybe(c, 30, "--interchange", joined(c.shuffled(range(2 + c.below(3))))),
-        *maybe(c, 40, "--peel", numbers(c, [0, 1, 2, 3])),
-    ]
-
-
-def fuse(c: Choices) -> Command:
-    rows = ["auto", "consumer", "into-loop", "elementwise"]
-    return ["ir-fuse", "--do", c.pick(rows), *maybe(c, 20, "--multi-use"), *maybe(c, 30, *match(c))]
-
-
-def pad(c: Choices) -> Command:
-    return [
-        *["ir-pad", *match(c), "--dims", numbers(c, [0, 1, 2, 3])],
-        *maybe(c, 50, "--multiple-of", numbers(c, [4, 1, 3, 8])),
-        *maybe(c, 40, "--nofold", numbers(c, [1, 0], 3)),
-        *maybe(c, 50, "--hoist", numbers(c, [1, 0, 2, 3], 3)),
-        *maybe(c, 10, "--values", numbers(c, [0, 1], 3)),
-    ]
-
-
-def bare(c: Choices) -> Command:
-    return c.pick(BARE_PIPE)
-
-
-STEPS: list[Callable[[Choices], Command]] = [tile, tile, tile, fuse, fuse, pad, bare, bare]
-
-
-def schedule(c: Choices) -> list[Command]:
+def schedule(c: Choices, focus: list[str]) -> list[Command]:
     """Some random steps, and then usually most of the pipe that leads to registers."""
-    steps = [c.pick(STEPS)(c) for _ in range(c.below(5))]
+    # Most filters need loops to work on, so tiling comes up more often.
+    names = ["tile", "tile", *sorted(FILTERS), *focus * len(FILTERS)]
+    steps = [c.pick(FILTERS[c.pick(names)])(c) for _ in range(c.below(6))]
     return steps + c.subset(BARE_PIPE, c.pick([0, 70, 100]) if steps else 100)

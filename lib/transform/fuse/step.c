@@ -84,6 +84,8 @@ static bool fuse_named_op(Op *op, const FuseOptions *chosen, Diagnostic *why)
 {
     if (!is_fusable(op, why))
         return false;
+    if (!op_has_uses(op))
+        return refuse(why, op, "its result is never used");
     Op *function = enclosing(op, FUNC_FUNC), *merged = op;
     if (chosen->do_ == AUTO || chosen->do_ == ELEMENTWISE_ONLY)
         merged = merge_producers(op, chosen, why);
