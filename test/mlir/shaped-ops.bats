@@ -9,17 +9,14 @@ assert_same_module() {
     "$MLIR_OPT" --mlir-print-op-generic "$1" | ir-fmt | "$MLIR_OPT" | diff -u expected.mlir -
 }
 
-lowered_without_names() {
-    ir-lower-loops | "$MLIR_OPT"
-}
-
-# Equal loop nests mean equal loop order, maps and bodies.
+# A dead op in its body makes ir-fmt write a named op as a generic, with our loops and maps.
 assert_same_loops() {
-    lowered_without_names <"$1" >ours.mlir
-    grep -q scf.for ours.mlir
-    "$MLIR_OPT" --linalg-generalize-named-ops "$1" >generic.mlir
-    grep -q linalg.generic generic.mlir
-    lowered_without_names <generic.mlir | diff -u - ours.mlir
+    "$MLIR_OPT" --mlir-print-op-generic "$1" |
+        sed 's/"linalg.yield"/%dead = arith.constant 0 : i8 &/' | ir-fmt >ours.mlir
+    grep -q linalg.generic ours.mlir
+    run ! grep -E 'linalg\.(matmul|conv|transpose|broadcast|contract|elementwise)' ours.mlir
+    "$MLIR_OPT" --linalg-generalize-named-ops --cse "$1" >expected.mlir
+    "$MLIR_OPT" --linalg-generalize-named-ops --cse ours.mlir | diff -u expected.mlir -
 }
 
 named_ops() {
@@ -48,6 +45,12 @@ named_ops() {
         named_ops $element $element >named.mlir
         assert_same_loops named.mlir
     done
+}
+
+@test "transposes, broadcasts and ops with their own maps have MLIR's loops and maps" {
+    # MLIR's generalization drops tags.
+    sed -E 's/( attrs =)? \{ir.tag = "[a-z]*"\}//' "$data/linalg-ops.mlir" >untagged.mlir
+    assert_same_loops untagged.mlir
 }
 
 @test "every kind of linalg.elementwise has MLIR's body" {
