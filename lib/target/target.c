@@ -284,6 +284,11 @@ void set_module_target(Op *module, const Target *target)
 
 static const char *const fp_words[] = {"strict", "default", "fast"};
 
+const char *fp_name(FpMode mode)
+{
+    return fp_words[mode];
+}
+
 bool module_fp(const Op *module, FpMode *mode, Diagnostic *error)
 {
     const char *word = NULL;

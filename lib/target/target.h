@@ -24,6 +24,8 @@ const Target *module_target(const Op *module, Diagnostic *error);
 void set_module_target(Op *module, const Target *target);
 bool module_fp(const Op *module, FpMode *mode, Diagnostic *error);
 void set_module_fp(Op *module, FpMode mode);
+/* "strict" */
+const char *fp_name(FpMode mode);
 
 /* How many of `element` the widest register holds; 1 if the target has no vectors of it. */
 int64_t target_lanes(const Target *target, Type *element);

@@ -1,5 +1,5 @@
 # What generated C needs whatever its element types, in the row language of ir-target(5).
-# Each function goes into the files that use it. The structs are in declarations.h.
+# Each function goes into the files that use it. Each struct is in a file of its name.
 
 memref: struct ir_memref
 
@@ -92,9 +92,9 @@ times: |
       return a < 0 || b < 0 || (b && a > INT64_MAX / b) ? -1 : a * b;
   }
 align: |
-  uint8_t *ir_align(void *memory)
+  int8_t *ir_align(void *memory)
   {
-      return (uint8_t *)memory + -(uintptr_t)memory % 64;
+      return (int8_t *)memory + -(uintptr_t)memory % 64;
   }
 allocate: |
   /* Adds a block, aligned to 64 bytes, to the heap's ring. NULL if there is no room. */
@@ -153,40 +153,52 @@ flatten: |
           *memref = (${memref}){memref->data, 1, 0, {!is_empty}, {1}};
   }
 
-runner printOpen: |
+runner printOpen 0 to 0: |
   void printOpen(void)
   {
       printf("( ");
   }
-runner printClose: |
+runner printClose 0 to 0: |
   void printClose(void)
   {
       printf(" )");
   }
-runner printComma: |
+runner printComma 0 to 0: |
   void printComma(void)
   {
       printf(", ");
   }
-runner printNewline: |
+runner printNewline 0 to 0: |
   void printNewline(void)
   {
       putchar('\n');
   }
-runner printU64: |
+runner printU64 1 to 0: |
   void printU64(int64_t value)
   {
       printf("%llu", (unsigned long long)value);
   }
-runner printFlops: |
+runner printFlops 1 to 0: |
   void printFlops(double flops)
   {
       fprintf(stderr, "%lf GFLOPS\n", flops / 1e9);
   }
-runner rtclock: |
+runner rtclock 0 to 1: |
   double rtclock(void)
   {
       struct timespec now;
       timespec_get(&now, TIME_UTC);
       return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+  }
+runner nanoTime 0 to 1: |
+  int64_t nanoTime(void)
+  {
+      struct timespec now;
+      timespec_get(&now, TIME_UTC);
+      return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+  }
+runner printI64 1 to 0: |
+  void printI64(int64_t value)
+  {
+      printf("%lld", (long long)value);
   }

@@ -1,5 +1,7 @@
 #include "dialect/vector/build.h"
 
+#include <string.h>
+
 #include "dialect/arith/build.h"
 #include "dialect/arith/combiner.h"
 
@@ -134,4 +136,15 @@ Value *build_create_mask(Builder *at, Ints shape, Values bounds)
 Attr *vector_kind_attr(OpKind combiner)
 {
     return enum_attr("vector.kind", combiner_word(combiner));
+}
+
+const char *punctuation_text(Attr *punctuation)
+{
+    static const struct {
+        const char *word, *text;
+    } marks[] = {{"no_punctuation", ""}, {"comma", ", "}, {"open", "( "}, {"close", " )"}};
+    for (int i = 0; punctuation && i < COUNT_OF(marks); i++)
+        if (!strcmp(punctuation->word, marks[i].word))
+            return marks[i].text;
+    return "\n";
 }

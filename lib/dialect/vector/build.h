@@ -37,3 +37,5 @@ Value *build_shuffle(Builder *at, Value *a, Value *b, Ints lanes);
 Value *build_create_mask(Builder *at, Ints shape, Values bounds);
 /* #vector.kind for a combiner of dialect/arith/combiner.h. */
 Attr *vector_kind_attr(OpKind combiner);
+/* What a vector.print ends with. NULL means a newline. */
+const char *punctuation_text(Attr *punctuation);

@@ -1,6 +1,7 @@
 /* The vector ops that move lanes about, make masks and print. */
 #include <string.h>
 
+#include "dialect/vector/build.h"
 #include "run/interpret/machine.h"
 
 static void run_broadcast(Machine *m, Instruction *in)
@@ -195,17 +196,6 @@ static void run_mask(Machine *m, Instruction *in)
     for (int64_t lane = 0, count = array_count(vector); lane < count; lane++)
         if (array_get(mask, lane))
             array_set(vector, lane, array_get(computed, lane));
-}
-
-static const char *punctuation_text(Attr *punctuation)
-{
-    static const struct {
-        const char *word, *text;
-    } marks[] = {{"no_punctuation", ""}, {"comma", ", "}, {"open", "( "}, {"close", " )"}};
-    for (int i = 0; punctuation && i < COUNT_OF(marks); i++)
-        if (!strcmp(punctuation->word, marks[i].word))
-            return marks[i].text;
-    return "\n";
 }
 
 static void run_print(Machine *m, Instruction *in)

@@ -48,7 +48,7 @@ static const char *own_lanes(const Target *target, Type *type)
     return constant_mask(target, register_of(target, type)->lanes, first_lanes(type->shape[0]));
 }
 
-const char *load_vector(const Target *target, Type *type, const char *address)
+const char *vector_load_text(const Target *target, Type *type, const char *address)
 {
     Rows *rows = register_of(target, type);
     if (type->shape[0] == rows->lanes && row(rows, "load"))
@@ -58,7 +58,8 @@ const char *load_vector(const Target *target, Type *type, const char *address)
     return APPLY(rows, "masked load", address, own_lanes(target, type));
 }
 
-const char *store_vector(const Target *target, Type *type, const char *address, const char *vector)
+const char *vector_store_text(const Target *target, Type *type, const char *address,
+                              const char *vector)
 {
     Rows *rows = register_of(target, type);
     if (type->shape[0] == rows->lanes && row(rows, "store"))
@@ -96,11 +97,11 @@ const char *access_template(const Target *target, const Op *op, const Access *ac
 {
     const char *address = placeholder(op->num_operands);
     if (access->value < 0)
-        return access->mask < 0 ? load_vector(target, access->type, address)
+        return access->mask < 0 ? vector_load_text(target, access->type, address)
                                 : masked_load(target, op, access);
     const char *value = placeholder(access->value);
     if (access->mask < 0)
-        return store_vector(target, access->type, address, value);
+        return vector_store_text(target, access->type, address, value);
     return APPLY(register_of(target, access->type), "masked store", address,
                  exact_mask(target, op, access), value);
 }

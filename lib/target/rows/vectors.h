@@ -23,8 +23,9 @@ typedef struct {
 bool find_access(const Op *op, Access *access);
 const char *access_template(const Target *target, const Op *op, const Access *access);
 /* These touch exactly the elements of `type`. */
-const char *load_vector(const Target *target, Type *type, const char *address);
-const char *store_vector(const Target *target, Type *type, const char *address, const char *vector);
+const char *vector_load_text(const Target *target, Type *type, const char *address);
+const char *vector_store_text(const Target *target, Type *type, const char *address,
+                              const char *vector);
 
 /* Bit i of `lanes` is lane i. */
 const char *constant_mask(const Target *target, int64_t count, uint64_t lanes);

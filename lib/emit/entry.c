@@ -1,0 +1,403 @@
+/* A public function as C sees it: NAME, NAME_shape, NAME_workspace_size and NAME_with_workspace. */
+#include <string.h>
+
+#include "emit/body/printer.h"
+#include "emit/names.h"
+#include "ir/syntax.h"
+#include "support/intern.h"
+
+static const char *const companions[] = {"_shape", "_workspace_size", "_with_workspace"};
+
+static bool is_free(const Unit *unit, const char *name)
+{
+    for (int i = 0; i < COUNT_OF(companions); i++)
+        if (map_get(&unit->taken, formatted("%s%s", name, companions[i])))
+            return false;
+    return !map_get(&unit->taken, name);
+}
+
+static const char *take_public_name(Unit *unit, const char *wanted)
+{
+    const char *name = wanted;
+    while (!is_free(unit, name))
+        name = formatted("%s_%d", wanted, ++unit->renamed);
+    map_put(&unit->taken, name, name);
+    for (int i = 0; i < COUNT_OF(companions); i++)
+        map_put(&unit->taken, formatted("%s%s", name, companions[i]), name);
+    return name;
+}
+
+Interfaces name_interfaces(Unit *unit, const char *prefix)
+{
+    Interfaces interfaces = ZEROED(Interfaces, unit->module.entries.count);
+    /* Names that need no change choose first. */
+    for (int pass = 0; pass < 2; pass++) {
+        for (int i = 0; i < interfaces.count; i++) {
+            const Entry *entry = interfaces.at[i].entry = &unit->module.entries.at[i];
+            const char *wanted = public_c_name(entry->name, entry->signature, prefix);
+            bool is_unchanged = wanted == formatted("%s%s", prefix ? prefix : "", entry->name);
+            if (is_unchanged == !pass)
+                interfaces.at[i].name = take_public_name(unit, wanted);
+        }
+    }
+    return interfaces;
+}
+
+static const char *result_name(const Entry *entry, int position)
+{
+    return entry->signature->num_results > 1 ? formatted("result%d", position) : "result";
+}
+
+static const char *operand_name(const Entry *entry, Parameter parameter)
+{
+    if (parameter.is_result)
+        return result_name(entry, parameter.position);
+    const char *name = op_body(entry->function->op)->arguments.at[parameter.position]->name;
+    return name ? name : formatted("arg%d", parameter.position);
+}
+
+static void name_parameters(const Unit *unit, Interface *interface)
+{
+    Code scope = {.globals = &unit->taken};
+    interface->parameters = public_parameters(interface->entry->signature);
+    for (int i = 0; i < interface->parameters.count; i++) {
+        Parameter parameter = interface->parameters.at[i];
+        const char *name = operand_name(interface->entry, parameter);
+        if (parameter.kind == PARAMETER_SIZE || parameter.kind == PARAMETER_STRIDE)
+            name = formatted("%s_%s%d", name, parameter.kind == PARAMETER_SIZE ? "dim" : "stride",
+                             parameter.dim);
+        PUSH(interface->names, code_name(&scope, name));
+    }
+}
+
+void describe_interface(const Interface *interface, Text *out)
+{
+    const Entry *entry = interface->entry;
+    Text text = {0};
+    write_wrapped(&text, 0,
+                  comment_text(formatted("@%s%s", entry->name, type_text(entry->signature))));
+    for (const char *line = text.bytes, *end; (end = strchr(line, '\n')); line = end + 1)
+        text_printf(out, " * %.*s\n", (int)(end - line), line);
+    text_free(&text);
+}
+
+/* One of the C functions of an interface, while it is printed. */
+typedef struct {
+    Printer p;
+    const Interface *interface;
+    const char *name;
+    Strings names, types; /* of its parameters */
+    Strings *operands;    /* per argument and then per result: the names of its parts */
+} Door;
+
+static Door *new_door(Unit *unit, const Interface *interface, const char *suffix, Returns returns)
+{
+    Type *signature = interface->entry->signature;
+    Door *door = NEW(Door);
+    *door = (Door){.p = {.unit = unit,
+                         .code = {.globals = &unit->taken},
+                         .returns = returns,
+                         .is_public = true},
+                   .interface = interface,
+                   .name = formatted("%s%s", interface->name, suffix),
+                   .operands = NEW_ARRAY(Strings, signature->num_inputs + signature->num_results)};
+    return door;
+}
+
+static const char *add_parameter(Door *door, const char *type, const char *wanted)
+{
+    PUSH(door->types, type);
+    PUSH(door->names, code_name(&door->p.code, wanted));
+    return LAST(door->names);
+}
+
+static void add_public_parameter(Door *door, int i)
+{
+    const Interface *interface = door->interface;
+    Parameter parameter = interface->parameters.at[i];
+    int first = parameter.is_result ? interface->entry->signature->num_inputs : 0;
+    PUSH(door->operands[first + parameter.position],
+         add_parameter(door, parameter.type, interface->names.at[i]));
+}
+
+static void add_public_parameters(Door *door, bool with_results)
+{
+    for (int i = 0; i < door->interface->parameters.count; i++)
+        if (with_results || !door->interface->parameters.at[i].is_result)
+            add_public_parameter(door, i);
+}
+
+static void bind_argument(Door *door, Value *argument, int position)
+{
+    Printer *p = &door->p;
+    Type *type = argument->type, *written = door->interface->entry->signature->signature[position];
+    Strings names = door->operands[position];
+    if (is_memref(type)) {
+        bind_parts(p, argument, !is_memref(written), false, &names);
+        return;
+    }
+    const char *text = is_vector(type) ? vector_load_text(p->unit->target, type, names.at[0])
+                                       : APPLY(scalar_rows(type), "from memory", names.at[0]);
+    binding_of(p, argument)->text =
+        text == names.at[0] ? text
+                            : declare_constant(p, c_type(p->unit, type, NULL), names.at[0], text);
+}
+
+static void check_sizes(Door *door)
+{
+    const Interface *interface = door->interface;
+    Text test = {0};
+    for (int i = 0; i < interface->parameters.count; i++)
+        if (interface->parameters.at[i].kind == PARAMETER_SIZE)
+            text_printf(&test, "%s%s < 0", test.length ? " || " : "", interface->names.at[i]);
+    if (test.length)
+        print_guard(&door->p, text_finish(&test), status_name(STATUS_BAD_SIZES), NULL);
+}
+
+/* Owns the heap, so that the callee may return from anywhere. */
+static void print_forwarding(Printer *p, Callee *callee)
+{
+    const PreparedFunction *function = callee->prepared;
+    Types types = function_results(op_attr(function->op, "function_type")->type);
+    Values results = ZEROED(Values, types.count);
+    for (int i = 0; i < types.count; i++)
+        results.at[i] = arena_copy(&(Value){.type = types.at[i]}, sizeof(Value));
+    if (function->uses_heap) {
+        const char *heap = code_name(&p->code, "heap");
+        code_declaration(&p->code, heap, FILL("struct ir_block $0 = {&$0, &$0};", heap));
+        p->heap = formatted("&%s", heap);
+    }
+    const char *call = call_text(p, callee, op_body(function->op)->arguments, results);
+    const char *status = function->can_fail ? declare_constant(p, "int", "status", call) : NULL;
+    if (call && !status)
+        print_statement(p, "%s;", call);
+    if (function->uses_heap)
+        print_statement(p, "%s;", APPLY(runtime_rows(), "release all", p->heap));
+    if (status)
+        print_guard(p, status, status, NULL);
+    print_return(p, results);
+}
+
+static void print_body(Door *door, const PreparedFunction *function)
+{
+    Callee *callee = map_get(&door->p.unit->callees, function);
+    if (callee->is_called)
+        print_forwarding(&door->p, callee);
+    else
+        print_function_body(&door->p, function->op);
+}
+
+static const char *signature_of(const Door *door, bool is_restricted)
+{
+    Strings declared = {0};
+    for (int i = 0; i < door->names.count; i++) {
+        bool restricts = is_restricted && strchr(door->types.at[i], '*');
+        PUSH(declared, declarator(door->types.at[i], formatted("%s%s", restricts ? "restrict " : "",
+                                                               door->names.at[i])));
+    }
+    return formatted("%s %s(%s)", door->p.returns == RETURNS_SIZE ? "size_t" : "int", door->name,
+                     declared.count ? comma_list(declared) : "void");
+}
+
+/* `body` is the function that the door prints, or NULL if it only calls another. */
+static void finish(Door *door, const PreparedFunction *body, Text *header)
+{
+    Unit *unit = door->p.unit;
+    bool is_kernel = body && body == door->interface->entry->function;
+    const char *signature = signature_of(door, is_kernel && body->has_distinct_arguments);
+    text_char(&unit->functions, '\n');
+    code_write(&door->p.code, formatted("%s%s", body ? target_prefix(unit) : "", signature),
+               door->names, &unit->functions);
+    if (header)
+        write_wrapped(header, 0, formatted("%s;", signature_of(door, false)));
+}
+
+/* The name of a dynamic size, which comes after its operand's pointer if the door has that. */
+static const char *size_name(const Door *door, QueryInput input)
+{
+    Type *type = door->interface->entry->signature->signature[input.argument];
+    Strings names = door->operands[input.argument];
+    int later = dynamic_stride_dims(type).count * (names.count > dynamic_dim_count(type));
+    for (int i = input.dim; i < type->rank; i++)
+        later += type->shape[i] == DYNAMIC;
+    return names.at[names.count - later];
+}
+
+static void print_query(Door *door, const Query *query, Text *header)
+{
+    Values arguments = op_body(query->function->op)->arguments;
+    check_sizes(door);
+    for (int i = 0; i < query->inputs.count; i++) {
+        QueryInput input = query->inputs.at[i];
+        if (input.dim < 0)
+            bind_argument(door, arguments.at[i], input.argument);
+        else
+            binding_of(&door->p, arguments.at[i])->text = size_name(door, input);
+    }
+    print_body(door, query->function);
+    finish(door, query->function, header);
+}
+
+static void print_shape(Unit *unit, const Interface *interface, Text *header)
+{
+    const Entry *entry = interface->entry;
+    Door *door = new_door(unit, interface, "_shape", RETURNS_STATUS);
+    add_public_parameters(door, false);
+    Types results = function_results(entry->signature);
+    for (int i = 0; i < results.count; i++)
+        for (int j = 0; j < results.at[i]->rank; j++)
+            if (results.at[i]->shape[j] == DYNAMIC)
+                PUSH(door->p.outputs,
+                     add_parameter(door, "int64_t *",
+                                   formatted("%s_dim%d", result_name(entry, i), j)));
+    print_query(door, &entry->shape, header);
+}
+
+/* Returns a call to it. */
+static const char *print_workspace_size(Unit *unit, const Interface *interface, Text *header)
+{
+    const Query *query = &interface->entry->workspace_size;
+    Door *door = new_door(unit, interface, "_workspace_size", RETURNS_SIZE);
+    Ints is_needed = ZEROED(Ints, interface->entry->signature->num_inputs);
+    for (int i = 0; i < query->inputs.count; i++)
+        is_needed.at[query->inputs.at[i].argument] |= query->inputs.at[i].dim < 0;
+    for (int i = 0; i < interface->parameters.count; i++) {
+        Parameter parameter = interface->parameters.at[i];
+        if (!parameter.is_result &&
+            (parameter.kind == PARAMETER_SIZE || is_needed.at[parameter.position]))
+            add_public_parameter(door, i);
+    }
+    if (interface->entry->function->has_workspace) {
+        print_query(door, query, header);
+    } else {
+        print_statement(&door->p, "return 0;");
+        finish(door, NULL, header);
+    }
+    return formatted("%s(%s)", door->name, comma_list(door->names));
+}
+
+static void print_kernel(Door *door, const char *workspace, Text *header)
+{
+    const Entry *entry = door->interface->entry;
+    Printer *p = &door->p;
+    Values arguments = op_body(entry->function->op)->arguments;
+    int num_inputs = entry->signature->num_inputs;
+    check_sizes(door);
+    for (int i = 0; i < num_inputs; i++)
+        bind_argument(door, arguments.at[i], i);
+    for (int i = 0; i < entry->result_arguments.count; i++) {
+        const char *pointer = door->operands[num_inputs + i].at[0];
+        if (entry->result_arguments.at[i] < 0)
+            PUSH(p->outputs, pointer);
+        else
+            bind_view(p, arguments.at[entry->result_arguments.at[i]], (View){.pointer = pointer});
+    }
+    if (workspace) {
+        const char *aligned = APPLY(runtime_rows(), "align", workspace);
+        bind_view(p, LAST(arguments),
+                  (View){.pointer = declare_constant(p, "int8_t *", "scratch", aligned)});
+    }
+    print_body(door, entry->function);
+    finish(door, entry->function, header);
+}
+
+static void print_allocating(Door *door, const char *size_call, Text *header)
+{
+    Printer *p = &door->p;
+    const char *bytes = declare_constant(p, "size_t", "bytes", size_call);
+    check_sizes(door);
+    if (door->interface->entry->workspace_size.function->can_fail)
+        print_guard(p, FILL("!$0", bytes), status_name(STATUS_BAD_SIZES), NULL);
+    const char *workspace = declare_constant(p, "void *", "workspace", FILL("malloc($0)", bytes));
+    print_guard(p, FILL("!$0", workspace), status_name(STATUS_NO_MEMORY), NULL);
+    Strings arguments = {door->names.at, door->names.count, 0};
+    PUSH(arguments, workspace);
+    const char *status = declare_constant(
+        p, "int", "status", formatted("%s_with_workspace(%s)", door->name, comma_list(arguments)));
+    print_statement(p, "free(%s);", workspace);
+    print_statement(p, "return %s;", status);
+    finish(door, NULL, header);
+}
+
+/* An argument-less @main whose results C's main has no use for. */
+static void print_main_caller(Unit *unit, const Interface *interface)
+{
+    Door *door = new_door(unit, interface, "", RETURNS_STATUS);
+    Types results = function_results(interface->entry->signature);
+    Strings buffers = {0};
+    for (int i = 0; i < results.count; i++) {
+        Type *element = element_of(results.at[i]);
+        int64_t count = element_count(results.at[i]) * element_count(element);
+        PUSH(buffers, code_name(&door->p.code, "result"));
+        print_statement(&door->p, "static %s %s[%s];", c_scalar_type(element_of(element)),
+                        LAST(buffers), int_literal(count ? count : 1));
+    }
+    print_statement(&door->p, "return %s(%s);", door->name, comma_list(buffers));
+    door->name = "main";
+    finish(door, NULL, NULL);
+}
+
+static bool check_signature(Unit *unit, const Entry *entry)
+{
+    Type *signature = entry->signature;
+    for (int i = 0; i < signature->num_inputs + signature->num_results; i++) {
+        Type *type = signature->signature[i];
+        if (type->rank == UNRANKED || !is_scalar(element_of(element_of(type))))
+            unit_fail(unit, entry->location,
+                      "a public function cannot take or return %s in C; give it a ranked type of "
+                      "numbers, or make the function private",
+                      type_text(type));
+    }
+    return !unit->has_failed;
+}
+
+static void print_doors(Unit *unit, const Interface *interface, Text *header)
+{
+    const Entry *entry = interface->entry;
+    bool has_workspace = entry->function->has_workspace;
+    Door *plain = new_door(unit, interface, "", RETURNS_STATUS);
+    Door *given = new_door(unit, interface, "_with_workspace", RETURNS_STATUS);
+    add_public_parameters(plain, true);
+    add_public_parameters(given, true);
+    const char *workspace = add_parameter(given, "void *", "workspace");
+    Text others = {0};
+    if (!has_workspace)
+        print_kernel(plain, NULL, header);
+    if (!has_workspace && is_c_main(entry->name, entry->signature))
+        return;
+    if (entry->shape.function)
+        print_shape(unit, interface, &others);
+    const char *size_call = print_workspace_size(unit, interface, &others);
+    if (has_workspace) {
+        print_kernel(given, workspace, &others);
+        print_allocating(plain, size_call, header);
+    } else {
+        print_statement(&given->p, "return %s(%s);", plain->name, comma_list(plain->names));
+        finish(given, NULL, &others);
+    }
+    if (header)
+        text_add(header, others.bytes);
+    text_free(&others);
+}
+
+void print_interface(Unit *unit, Interface *interface, Text *header)
+{
+    const Entry *entry = interface->entry;
+    if (!check_signature(unit, entry))
+        return;
+    name_parameters(unit, interface);
+    bool is_main = is_c_main(entry->name, entry->signature);
+    if (!is_main) {
+        text_add(header, "\n/*\n");
+        describe_interface(interface, header);
+        if (strcmp(interface->name, entry->name))
+            text_printf(header, " * In C it is called %s.\n", interface->name);
+        if (entry->function->uses_heap)
+            text_add(header, " * It calls the allocator even when it is given a workspace.\n");
+        text_add(header, " */\n");
+    }
+    print_doors(unit, interface, is_main ? NULL : header);
+    if (!is_main && !strcmp(entry->name, "main") && !entry->signature->num_inputs &&
+        !entry->shape.function)
+        print_main_caller(unit, interface);
+}

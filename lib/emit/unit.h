@@ -1,0 +1,75 @@
+/* The C file as a whole: its functions and globals, and the names that they have taken. */
+#pragma once
+
+#include "emit/code.h"
+#include "emit/prepare/prepare.h"
+#include "emit/signature.h"
+
+/*
+ * A function that others in the file call. Its parameters are the heap, if it uses that; the parts
+ * of each argument; and a pointer to each part of each result, unless it returns its only one.
+ */
+typedef struct {
+    const PreparedFunction *prepared;
+    const char *name;
+    bool is_called, is_declared;
+    bool is_runner; /* one of the print functions, which take every memref as unranked */
+} Callee;
+
+typedef struct {
+    const char *name;
+    bool is_const;
+} Global;
+
+typedef struct {
+    const Target *target;
+    FpMode fp;
+    PreparedModule module;
+    /* Something looks at a dynamic offset, so these are passed along with their memrefs. */
+    bool keeps_offsets;
+
+    Map taken;       /* the names at file scope */
+    int renamed;     /* how many suffixes they have used up */
+    Map callees;     /* by PreparedFunction */
+    Map globals;     /* by symbol */
+    Map definitions; /* by C name: the text that goes into the file if the name is used */
+    Text prototypes, functions;
+
+    Diagnostic *error;
+    bool has_failed;
+} Unit;
+
+/* Records the first of these; printing goes on, and its text is thrown away. */
+void unit_fail(Unit *unit, Location location, const char *format, ...) PRINTF_LIKE(3, 4);
+/* A name at file scope, as near to `wanted` as may be. */
+const char *unit_name(Unit *unit, const char *wanted);
+/* The macro for a Status, or "0". */
+const char *status_name(Status status);
+/* "IR_TARGET " where functions need the target's attribute. */
+const char *target_prefix(const Unit *unit);
+
+/* globals.c */
+void add_global(Unit *unit, const Op *global);
+/* Decides how a function without a body is declared or defined. */
+void add_external(Unit *unit, Callee *callee);
+
+/* function.c */
+bool returns_value(const Callee *callee);
+const char *callee_signature(Unit *unit, const Callee *callee);
+void print_callee(Unit *unit, Callee *callee);
+
+/* entry.c: a public function, and its companions. */
+typedef struct {
+    const Entry *entry;
+    const char *name;
+    Parameters parameters;
+    Strings names; /* of the parameters */
+} Interface;
+typedef VEC(Interface) Interfaces;
+
+/* Takes the public names, before any other. */
+Interfaces name_interfaces(Unit *unit, const char *prefix);
+/* Adds to the unit's functions, and the declarations to `header`. */
+void print_interface(Unit *unit, Interface *interface, Text *header);
+/* A comment's lines that give the function as it was written. */
+void describe_interface(const Interface *interface, Text *out);
