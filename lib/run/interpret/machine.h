@@ -171,7 +171,7 @@ const Op *atomic_combiner(Machine *m, Attr *kind, Type *type);
 /* shaped.c: rules and views that tensors and memrefs share */
 
 /* The part of `whole` that a slice op names, with the rank of `part`. */
-Array slice_of(Machine *m, const Instruction *in, int first, const Array *whole, Type *part);
+Array slice_view(Machine *m, const Instruction *in, int first, const Array *whole, Type *part);
 Execute run_nothing, run_dim, run_rank, run_cast, run_collapse_shape, run_expand_shape, run_reshape,
     run_load;
 

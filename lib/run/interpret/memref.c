@@ -86,7 +86,7 @@ static void run_get_global(Machine *m, Instruction *in)
 
 static void run_subview(Machine *m, Instruction *in)
 {
-    Array view = slice_of(m, in, 1, array_operand(m, in, 0), result_type(in));
+    Array view = slice_view(m, in, 1, array_operand(m, in, 0), result_type(in));
     set_view_result(m, in, &view);
 }
 

@@ -44,7 +44,7 @@ static void check_slice(Machine *m, const Array *whole, int dim, int64_t offset,
          m->current->name, offset, size, stride, dim, shape_text(array_sizes(whole)));
 }
 
-Array slice_of(Machine *m, const Instruction *in, int first, const Array *whole, Type *part)
+Array slice_view(Machine *m, const Instruction *in, int first, const Array *whole, Type *part)
 {
     int64_t offsets[MAX_RANK], sizes[MAX_RANK], strides[MAX_RANK];
     Ints static_sizes = attr_ints(op_attr(in->op, "static_sizes"));

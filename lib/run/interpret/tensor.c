@@ -46,14 +46,14 @@ static void run_insert(Machine *m, Instruction *in)
 
 static void run_extract_slice(Machine *m, Instruction *in)
 {
-    Array slice = slice_of(m, in, 1, array_operand(m, in, 0), result_type(in));
+    Array slice = slice_view(m, in, 1, array_operand(m, in, 0), result_type(in));
     set_copy_result(m, in, &slice);
 }
 
 static void run_insert_slice(Machine *m, Instruction *in)
 {
     const Array *whole = in->op->num_results ? destination(m, in, 1, 0) : array_operand(m, in, 1);
-    Array slice = slice_of(m, in, 2, whole, operand(in->op, 0)->type);
+    Array slice = slice_view(m, in, 2, whole, operand(in->op, 0)->type);
     check_same_sizes(m, array_operand(m, in, 0), &slice);
     array_copy(&slice, array_operand(m, in, 0));
 }
