@@ -36,3 +36,34 @@ fails_with() {
     [ ! -s "$BATS_TEST_TMPDIR/.stdout" ]
     [[ $message == *$2* ]] || return
 }
+
+# kernel FAMILY DIM...: the IR of a benchmark kernel, such as `kernel dense 13 35 9`.
+kernel() {
+    python3 "$root/test/bench/kernels.py" "$@"
+}
+
+# count PATTERN FILE: the number of lines that match, which may be 0.
+count() {
+    grep -c -e "$1" "$2" || true
+}
+
+# Skips the test unless this machine can run code for the target.
+require_target() {
+    local flag
+    case $1 in
+    avx2) flag=avx2 ;;
+    avx512) flag=avx512vl ;;
+    *) return 0 ;;
+    esac
+    grep -qw "$flag" /proc/cpuinfo 2>/dev/null || skip "this CPU has no $1"
+}
+
+# run_stages NAME TARGET: writes NAME.1.mlir to NAME.5.mlir, one per core filter, from NAME.mlir.
+run_stages() {
+    local stage=0 input=$1.mlir filter
+    for filter in tile fuse pad vectorize lower-vector; do
+        stage=$((stage + 1))
+        "ir-$filter" --target "$2" "$input" -o "$1.$stage.mlir"
+        input=$1.$stage.mlir
+    done
+}

@@ -1,0 +1,44 @@
+# One rule per kernel. `make` writes and compiles the C; `make check` compares each transformed
+# kernel, compiled, with its source.
+OUT ?= ../build/examples
+BIN ?= ../build/bin
+CFLAGS ?= -O2
+export PATH := $(abspath $(BIN)):$(PATH)
+
+# Each has its transformed IR in $(OUT)/NAME.mlir, and names its source under check-NAME.
+KERNELS = dense stepwise
+
+all: $(KERNELS:%=$(OUT)/%.o) $(OUT)/matmul.o
+
+# The planner does everything.
+$(OUT)/matmul.c: matmul.mlir | $(OUT)
+	ir-compile $< -o $@ --header $(@:.c=.h)
+
+# The core filters with no options.
+$(OUT)/dense.mlir: dense.mlir | $(OUT)
+	ir-tile $< | ir-fuse | ir-pad | ir-vectorize | ir-lower-vector -o $@
+check-dense: dense.mlir
+
+# The same filters, each with an option file.
+$(OUT)/stepwise.mlir: matmul.mlir $(wildcard options/*.yaml) | $(OUT)
+	ir-tile -c options/tile.yaml $< | ir-fuse -c options/fuse.yaml | ir-pad -c options/pad.yaml | \
+	    ir-vectorize -c options/vectorize.yaml | ir-lower-vector -c options/lower-vector.yaml -o $@
+$(OUT)/stepwise.c: EMIT_FLAGS = -c options/emit-c.yaml
+check-stepwise: matmul.mlir
+
+$(OUT)/%.c: $(OUT)/%.mlir
+	ir-emit-c $(EMIT_FLAGS) $< -o $@ --header $(@:.c=.h)
+
+$(OUT)/%.o: $(OUT)/%.c
+	$(CC) $(CFLAGS) -c $< -o $@
+
+check: $(KERNELS:%=check-%)
+
+$(KERNELS:%=check-%): check-%: $(OUT)/%.mlir
+	ir-check --native $(filter-out $<,$^) $< >/dev/null
+
+$(OUT):
+	mkdir -p $@
+
+.PHONY: all check $(KERNELS:%=check-%)
+.SECONDARY:

@@ -1,0 +1,2 @@
+# The C function is stepwise_matmul.
+prefix: stepwise_

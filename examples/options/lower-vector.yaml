@@ -1,0 +1,2 @@
+# Allow fused multiply-add; `strict` rounds the product and the sum apart.
+fp: default

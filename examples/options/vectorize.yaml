@@ -1,0 +1,2 @@
+# Every structured op and pad in this function.
+func: matmul
