@@ -9,7 +9,7 @@ enum { MAX_PIECES = 512 };
 typedef struct Group {
     struct Group *parent;
     int64_t lanes;
-    bool needs_lowering, is_too_large;
+    bool needs_lowering, stays_whole;
 } Group;
 
 static Group *group_of(const Lowering *self, const Value *vector)
@@ -74,8 +74,10 @@ static void judge(Group *group, const Op *op, Type *type)
     int64_t width = type->rank ? type->shape[type->rank - 1] : 1;
     group->needs_lowering |=
         type->rank != 1 || width > group->lanes || width == 1 || !is_register_op(op);
-    group->is_too_large |=
+    group->stays_whole |=
         type->scalable || element_count(type) / width * ceil_div(width, group->lanes) > MAX_PIECES;
+    /* The pieces would be combined by arith, which takes signless integers only. */
+    group->stays_whole |= type->element->signedness != SIGNLESS;
 }
 
 bool group_vectors(Lowering *self, Ops ops)
@@ -106,7 +108,7 @@ bool group_vectors(Lowering *self, Ops ops)
 int64_t lanes_for(const Lowering *self, const Value *vector)
 {
     const Group *group = group_of(self, vector);
-    return group && group->needs_lowering && !group->is_too_large ? group->lanes : 0;
+    return group && group->needs_lowering && !group->stays_whole ? group->lanes : 0;
 }
 
 void join_group(Lowering *self, const Value *newcomer, const Value *member)
