@@ -57,7 +57,9 @@ workspace_bytes() {
     compiles "$data/bufferize/dynamic.mlir" --shape 3x5 --shape 5x7 --shape 7x2
     copies 0
     heap_blocks 0
-    run -0 from_c <<<'int64_t m, n; chain_shape(3, 5, 5, 7, 7, 2, &m, &n); printf("%d %d", (int)m, (int)n);'
+    run -0 from_c <<<'int64_t m, n;
+        chain_shape(NULL, 3, 5, NULL, 5, 7, NULL, 7, 2, &m, &n);
+        printf("%d %d", (int)m, (int)n);'
     [ "$output" = "3 2" ]
 }
 
@@ -306,4 +308,16 @@ func.func @f(%v: tensor<?xf32>) {
 }
 END
     fails_with 1 'in.mlir:1:1: error: cannot give storage to this global' ir-emit-c in.mlir
+}
+
+@test "a vector read of a slice that turns out to be a column" {
+    kernel ") -> i32" <<END
+  %column = tensor.extract_slice %t[0, 1] [4, 1] [1, 1] : $T to $ROW
+  %both = tensor.insert %x into %column[%c1] : $ROW
+  %v = vector.transfer_read %both[%c0], %x {in_bounds = [true]} : $ROW, vector<4xi32>
+  %r = vector.reduction <add>, %v : vector<4xi32> into i32
+  return %r : i32
+END
+    compiles in.mlir
+    copies 0
 }

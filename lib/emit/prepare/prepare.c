@@ -33,12 +33,18 @@ static bool lower_to_memrefs(Op *module, const Context *context, Diagnostic *err
         add_size_checks(functions.at[i]);
         simplify(functions.at[i]);
         lower_vectors(context, functions.at[i]);
-        simplify(functions.at[i]);
     }
     if (!can_expand_vectors(module, error))
         return false;
-    expand_vectors(context->target, module);
-    return bufferize_module(module, error);
+    /* Only on memrefs does it show that a transfer is strided, which may rule out a register. */
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < functions.count; i++)
+            simplify(functions.at[i]);
+        expand_vectors(context->target, module);
+        if (!bufferize_module(module, error))
+            return false;
+    }
+    return true;
 }
 
 static bool returns_memrefs(const Op *function)
@@ -117,6 +123,7 @@ static bool settle_memory(Preparer *self, Function *function)
     lower_to_loops(op);
     simplify(op);
     hoist_invariants(op);
+    merge_query_calls(self, op);
     if (!plan_memory(self, function))
         return false;
     simplify(op);

@@ -88,6 +88,8 @@ void update_call(const Preparer *self, Op *call);
 Query make_size_query(Preparer *self, const Function *function, const char *suffix, Values sizes);
 /* False if the sizes of the results cannot be known without doing something that can be seen. */
 bool make_shape_query(Preparer *self, const Function *function, Query *query);
+/* Equal sizes become one value, so that the callees' workspaces can share their room. */
+void merge_query_calls(const Preparer *self, Op *function);
 
 /* prologue.c: the start of a function, where sizes are computed from the arguments alone. */
 typedef struct {

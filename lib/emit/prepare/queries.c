@@ -2,6 +2,7 @@
 #include "analysis/effects.h"
 #include "dialect/arith/build.h"
 #include "emit/prepare/preparer.h"
+#include "support/intern.h"
 #include "transform/canonicalize/simplify.h"
 
 static Ops with_nested(Op *op)
@@ -182,4 +183,30 @@ bool make_shape_query(Preparer *self, const Function *function, Query *query)
     else if (!has_visible_effects(self, function))
         *query = make_trial_run(self, function, size_count);
     return query->function != NULL;
+}
+
+static const void *call_key(const Op *call)
+{
+    VEC(const void *) parts = {0};
+    PUSH(parts, op_attr(call, "callee"));
+    for (int i = 0; i < call->num_operands; i++)
+        PUSH(parts, operand(call, i));
+    return intern(parts.at, (size_t)parts.count * sizeof(void *));
+}
+
+void merge_query_calls(const Preparer *self, Op *function)
+{
+    Map by_key = {0};
+    Ops calls = ops_of_kind(function, FUNC_CALL);
+    for (int i = 0; i < calls.count; i++) {
+        Op *call = calls.at[i];
+        if (!callee_of(self, call)->is_query)
+            continue;
+        const void *key = call_key(call);
+        Op *earlier = map_get(&by_key, key);
+        if (earlier && is_available_at(result(earlier, 0), call))
+            replace_op(call, op_results(earlier));
+        else
+            map_put(&by_key, key, call);
+    }
 }
