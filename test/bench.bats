@@ -9,9 +9,10 @@ setup() {
 @test "each family's kernel compiles and agrees with its plain loops" {
     rows='gemm 7 19 5,generic 7 19 5,gemv 9 21,bmm 3 5 9 7,dense 7 19 5,conv 9 3 5 3 2'
     rows+=',dwconv 9 5 3 2,softmax 5 19,layernorm 5 19,gelu 5 19,attention 2 9 5,transpose 5 19'
-    ROWS=$rows BENCH_SECONDS=0 run -0 "$root/test/bench/run"
+    ROWS=$rows PEERS=none BENCH_SECONDS=0 run -0 "$root/test/bench/run"
     [[ $output == *"given, ours: geometric mean"*"over 12 rows"* ]]
     [[ $output == *"given, pipe: geometric mean"*"over 1 rows"* ]]
+    [[ $output == *"MISSING PEERS: oneDNN, OpenBLAS, BLIS, MKL, LIBXSMM"* ]]
 }
 
 @test "the harness catches a kernel that leaves one element unwritten" {

@@ -19,15 +19,18 @@ setup() {
 @test "every program has --help, --version and a man page that lists its own flags" {
     for source in "$root"/filters/*.c; do
         program=$(basename "$source" .c)
+        [ -f "$root/man/$program.1" ] || echo "$program" >>undocumented
         run -0 "$program" --version
         [[ $output == "$program "[0-9]* ]]
         run -0 "$program" --help
         [[ $output == "usage: $program "* ]]
         for flag in $(echo "$output" | sed -En 's/^  (-., )?--(\[no-\])?([a-z0-9-]*).*/\3/p'); do
-            echo "$program --$flag"
-            cat "$root/man/$program.1" "$root/man/ir-filters.7" | grep -Eq "Fl -(no-)?$flag( |\$)"
+            grep -Eq "Fl -(no-)?$flag( |\$)" "$root/man/$program.1" "$root/man/ir-filters.7" ||
+                echo "$program --$flag" >>undocumented
         done
     done
+    touch undocumented
+    diff /dev/null undocumented
 }
 
 @test "every program refuses empty input and wrong IR at a location" {

@@ -64,6 +64,8 @@ def make(name: str, *variables: str) -> str:
 
 def find_library(file: str) -> tuple[Path, Path] | None:
     """The prefix that holds it, and its path."""
+    if os.environ.get("PEERS") == "none":
+        return None
     prefixes = [os.environ.get("PEERS"), os.environ.get("CONDA_PREFIX"), "/usr/local", "/usr"]
     for prefix in (Path(each).resolve() for each in prefixes if each):
         for folder in "lib", "lib64", f"lib/{sysconfig.get_config_var('MULTIARCH')}":
@@ -86,8 +88,11 @@ def find_peers() -> tuple[list[str], list[str]]:
         paths = [f"-I{prefix}/include", f"-L{folder}", f"-Wl,-rpath,{folder}"]
         flags = f"{shlex.join(paths)} {link}" if link else ""
         version = hashlib.sha256(flags.encode()).hexdigest()[:8]
-        built = make(f"peer-{plugin}-{version}.so", f"PEER_FLAGS={flags}")
-        arguments += ["--peer", name, built, str(library)]
+        try:
+            built = make(f"peer-{plugin}-{version}.so", f"PEER_FLAGS={flags}")
+            arguments += ["--peer", name, built, str(library)]
+        except subprocess.CalledProcessError:
+            missing.append(f"{name} (cannot build against {library})")
     return arguments, missing
 
 

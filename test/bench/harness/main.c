@@ -17,7 +17,7 @@
 
 #include "bench.h"
 
-enum { MAX_ENTRANTS = 64, MIN_ROUNDS = 10, ROUNDS_FOR_ALL = 2 };
+enum { MAX_ENTRANTS = 64, MIN_ROUNDS = 10, ROUNDS_FOR_ALL = 3 };
 static const double sample_seconds = 2e-3;
 /* Relative to the largest element of the reference. */
 static const float tolerance = 1e-4F;
@@ -119,10 +119,11 @@ static void pin_to_this_core(void)
 #endif
 }
 
+/* Unlike the wall clock, this does not count the turns of other processes on the core. */
 static double now(void)
 {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 

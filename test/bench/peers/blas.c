@@ -138,7 +138,7 @@ const char *enter_peer(const char *name, const char *library_path, const Problem
         .mkl_copy = dlsym(library, "MKL_Somatcopy"),
     };
     if (!found.gemm || !found.gemv)
-        die("no CBLAS interface", library_path);
+        return "MISSING: this build has no CBLAS interface";
     Blas *blas = kept(&found, sizeof found);
     enter_with_gemm(name, problem, plan_gemm, blas);
     /* Only MKL's: the strided batch of OpenBLAS 0.3.34 crashes on small matrices. */
