@@ -179,7 +179,8 @@ static bool starts_paragraph(Lines lines, int at)
     if (before == OPENING || before == MIDDLE || before == LABEL || kind == CLOSING ||
         kind == MIDDLE)
         return false;
-    if (before == CLOSING || kind == LABEL)
+    if (before == CLOSING || kind == LABEL ||
+        (kind == OPENING && lines.at[at]->text[0] == 'f' && lines.at[at]->depth == 1))
         return true;
     if (kind == before || !has_kind(lines, at - 2, before))
         return false;

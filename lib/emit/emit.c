@@ -209,9 +209,9 @@ static void write_origin(Text *out, const Unit *unit, uint64_t hash)
         comment_text(unit->target->name), fp_name(unit->fp), hash);
 }
 
-static bool has_vectors(const Op *module)
+bool has_vectors(const Op *root)
 {
-    Ops ops = ops_within(module);
+    Ops ops = ops_within(root);
     for (int i = 0; i < ops.count; i++) {
         Type *type =
             ops.at[i]->kind == FUNC_FUNC ? op_attr(ops.at[i], "function_type")->type : NULL;

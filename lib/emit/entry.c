@@ -132,6 +132,12 @@ static void bind_argument(Door *door, Value *argument, int position)
     Printer *p = &door->p;
     Type *type = argument->type, *written = door->interface->entry->signature->signature[position];
     Strings names = door->operands[position];
+    if (type->rank == UNRANKED) {
+        View bare = {names.at[0], .shift = expr_constant(0), .offset = expr_constant(0)};
+        binding_of(p, argument)->view = arena_copy(&bare, sizeof bare);
+        binding_of(p, argument)->text = unranked_text(p, argument);
+        return;
+    }
     if (is_memref(type)) {
         bind_parts(p, argument, !is_memref(written), false, &names);
         return;
@@ -206,7 +212,10 @@ static void finish(Door *door, const PreparedFunction *body, Text *header)
     bool is_kernel = body && body == door->interface->entry->function;
     const char *signature = signature_of(door, is_kernel && body->has_distinct_arguments);
     text_char(&unit->functions, '\n');
-    code_write(&door->p.code, formatted("%s%s", body ? target_prefix(unit) : "", signature),
+    code_write(&door->p.code,
+               formatted("%s%s",
+                         is_kernel || (body && has_vectors(body->op)) ? target_prefix(unit) : "",
+                         signature),
                door->names, &unit->functions);
     if (header)
         write_wrapped(header, 0, formatted("%s;", signature_of(door, false)));
@@ -337,12 +346,26 @@ static void print_main_caller(Unit *unit, const Interface *interface)
     finish(door, NULL, NULL);
 }
 
+/* C passes an unranked memref as a bare pointer, which is enough if nothing asks for its shape. */
+static bool is_bare_pointer(const Entry *entry, int position)
+{
+    if (position >= entry->signature->num_inputs ||
+        !is_memref(entry->signature->signature[position]))
+        return false;
+    FOR_USES (use, op_body(entry->function->op)->arguments.at[position])
+        if (use->user->kind != MEMREF_REINTERPRET_CAST &&
+            use->user->kind != MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX)
+            return false;
+    return true;
+}
+
 static bool check_signature(Unit *unit, const Entry *entry)
 {
     Type *signature = entry->signature;
     for (int i = 0; i < signature->num_inputs + signature->num_results; i++) {
         Type *type = signature->signature[i];
-        if (type->rank == UNRANKED || !is_scalar(element_of(element_of(type))))
+        if ((type->rank == UNRANKED && !is_bare_pointer(entry, i)) ||
+            !is_scalar(element_of(element_of(type))))
             unit_fail(unit, entry->location,
                       "a public function cannot take or return %s in C; give it a ranked type of "
                       "numbers, or make the function private",

@@ -45,6 +45,7 @@ void unit_fail(Unit *unit, Location location, const char *format, ...) PRINTF_LI
 const char *unit_name(Unit *unit, const char *wanted);
 /* The macro for a Status, or "0". */
 const char *status_name(Status status);
+bool has_vectors(const Op *root);
 /* "IR_TARGET " where functions need the target's attribute. */
 const char *target_prefix(const Unit *unit);
 

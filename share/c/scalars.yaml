@@ -82,6 +82,16 @@ tables:
     unsigned: (uint${stored bits}_t)$0
     wrap: (${type})$0
     print: printf("%lld", (long long)$0)
+    reshape: |
+      ${runtime:memref} ir_reshape_${name}(const void *data, const ${type} *sizes, int64_t rank)
+      {
+          ${runtime:memref} memref = {(void *)data, rank < 32 ? (int)rank : 32, 0, {0}, {0}};
+          for (int64_t i = memref.rank - 1, stride = 1; i >= 0; stride *= sizes[i--]) {
+              memref.sizes[i] = sizes[i];
+              memref.strides[i] = stride;
+          }
+          return memref;
+      }
 
     arith.addi: ${wrap}(${unsigned}($0) + ${unsigned}($1))
     arith.subi: ${wrap}(${unsigned}($0) - ${unsigned}($1))

@@ -72,10 +72,9 @@ void print_return(Printer *p, Values results)
     if (p->returns == RETURNS_SIZE) {
         /* The workspace may start anywhere, and is used from its first aligned byte. */
         Expr *bytes = expr_of(p, results.at[0]);
-        const char *slack = int_literal(WORKSPACE_ALIGNMENT - 1);
+        Expr *padded = expr_is(bytes, 0) ? bytes : expr_plus(bytes, WORKSPACE_ALIGNMENT - 1);
         print_statement(p, "return %s;",
-                        expr_is(bytes, 0) ? "0"
-                                          : FILL("(size_t)$0 + $1", expr_text(p, bytes), slack));
+                        FILL(expr_is_constant(padded) ? "$0" : "(size_t)$0", expr_text(p, padded)));
         return;
     }
     Strings texts = p->is_public ? (Strings){0} : texts_of(p, results);

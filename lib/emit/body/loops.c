@@ -1,4 +1,5 @@
 /* Loops, with what they carry in variables that are updated in place. */
+#include "analysis/effects.h"
 #include "dialect/scf/build.h"
 #include "emit/body/printer.h"
 
@@ -97,8 +98,35 @@ static Range range_of(Printer *p, const Op *loop)
     return (Range){is_unsigned ? "uint64_t" : "int64_t", bounds[0], bounds[1], bounds[2]};
 }
 
+static bool can_move_before(const Op *op, Op *place)
+{
+    for (int i = 0; i < op->num_operands; i++)
+        if (!is_available_at(operand(op, i), place))
+            return false;
+    return true;
+}
+
+/* Loads that are in registers at the same time anyway read better as one opening paragraph. */
+static void gather_loads(Block *body)
+{
+    const Op *end = NULL;
+    Op *place = NULL;
+    FOR_OPS (op, body) {
+        if (op == end || op == body->last || op->num_regions || may_write_memory(op))
+            return;
+        bool is_shared_load = op->kind == VECTOR_TRANSFER_READ && !has_one_use(result(op, 0));
+        if (is_shared_load && !end)
+            end = last_user(result(op, 0));
+        if (!is_shared_load && op->kind != AFFINE_APPLY)
+            place = place ? place : op;
+        else if (place && can_move_before(op, place))
+            move_op(op, builder_before(place));
+    }
+}
+
 void print_for(Printer *p, Op *loop)
 {
+    gather_loads(op_body(loop));
     Range range = range_of(p, loop);
     Strings variables = {0};
     for (int i = 0; i < loop->num_results; i++) {

@@ -8,7 +8,7 @@
 #include "emit/body/printer.h"
 #include "ir/syntax.h"
 
-enum { LONGEST_INLINED = 60 };
+enum { LONGEST_INLINED = 72 };
 
 Binding *binding_of(Printer *p, const Value *value)
 {
@@ -128,6 +128,15 @@ const char *opposite_of(Printer *p, Value *condition)
     return binding_of(p, condition)->is_negated ? text : FILL("!$0", text);
 }
 
+/* What is loaded only to be stored or broadcast reads better without a name between. */
+static bool is_only_moved(const Value *value)
+{
+    OpKind user = value->uses->user->kind;
+    return (defined_by(value, MEMREF_LOAD) && user == VECTOR_BROADCAST &&
+            result(value->uses->user, 0)->name) ||
+           (defined_by(value, VECTOR_TRANSFER_READ) && user == VECTOR_TRANSFER_WRITE);
+}
+
 void define_value(Printer *p, Value *value, const char *text)
 {
     Binding *binding = binding_of(p, value);
@@ -138,9 +147,9 @@ void define_value(Printer *p, Value *value, const char *text)
     }
     binding->text = text;
     bool is_used_nearby = has_one_use(value) && value->uses->user->block == value_block(value);
-    binding->is_pending = is_used_nearby && (!value->name || binding->is_negated) &&
-                          !is_index(value->type) && !only_starts_loop(value) &&
-                          strlen(text) <= LONGEST_INLINED;
+    binding->is_pending =
+        is_used_nearby && (!value->name || binding->is_negated || is_only_moved(value)) &&
+        !is_index(value->type) && !only_starts_loop(value) && strlen(text) <= LONGEST_INLINED;
     if (binding->is_pending)
         PUSH(p->pending, value);
     else

@@ -75,7 +75,7 @@ static View view_of_unranked(Printer *p, Value *memref, int rank)
 
 View view_of(Printer *p, Value *memref)
 {
-    if (memref->type->rank == UNRANKED)
+    if (memref->type->rank == UNRANKED && !binding_of(p, memref)->view)
         return view_of_unranked(p, memref, 0);
     if (!binding_of(p, memref)->view) /* after a failure */
         bind_view(p, memref, (View){.pointer = "0"});
@@ -113,12 +113,12 @@ static const char *number_list(Printer *p, Exprs numbers)
 
 const char *unranked_text(Printer *p, Value *memref)
 {
-    if (memref->type->rank == UNRANKED)
+    if (memref->type->rank == UNRANKED && binding_of(p, memref)->text)
         return text_of(p, memref);
     View view = view_of(p, memref);
     return formatted("(%s){%s%s, %d, %s, %s, %s}", row(runtime_rows(), "memref"),
                      view.is_const ? "(void *)" : "", address_text(p, &view, (Exprs){0}),
-                     memref->type->rank, expr_text(p, view.offset), number_list(p, view.sizes),
+                     view.sizes.count, expr_text(p, view.offset), number_list(p, view.sizes),
                      number_list(p, view.strides));
 }
 
@@ -260,6 +260,14 @@ static View reshaped(Printer *p, const Op *op, View view)
     return view;
 }
 
+static const char *reshaped_to_unranked(Printer *p, const Op *op)
+{
+    View view = view_of(p, operand(op, 0)), shape = view_of(p, operand(op, 1));
+    return APPLY(scalar_rows(operand(op, 1)->type->element), "reshape",
+                 address_text(p, &view, (Exprs){0}), address_text(p, &shape, (Exprs){0}),
+                 expr_text(p, shape.sizes.at[0]));
+}
+
 static View view_of_bytes(Printer *p, const Op *op, View bytes)
 {
     Value *memref = result(op, 0);
@@ -356,13 +364,13 @@ bool print_view_op(Printer *p, Op *op)
         return false;
     Value *source = operand(op, 0), *memref = result(op, 0);
     if (memref->type->rank == UNRANKED) {
-        define_value(p, memref, unranked_text(p, source));
-        return op->kind != MEMREF_RESHAPE;
+        define_value(p, memref,
+                     op->kind == MEMREF_RESHAPE ? reshaped_to_unranked(p, op)
+                                                : unranked_text(p, source));
+        return true;
     }
-    bind_view(p, memref,
-              derived_view(p, op,
-                           source->type->rank == UNRANKED
-                               ? view_of_unranked(p, source, memref->type->rank)
-                               : view_of(p, source)));
+    bool gains_rank = source->type->rank == UNRANKED && op->kind == MEMREF_CAST;
+    View view = gains_rank ? view_of_unranked(p, source, memref->type->rank) : view_of(p, source);
+    bind_view(p, memref, derived_view(p, op, view));
     return true;
 }
