@@ -35,16 +35,17 @@ check_stages() {
     done
 }
 
-@test "ir-compile is right on each target, for sizes that divide nothing" {
+@test "the pipe is right on each target, and ir-compile makes the same loops" {
     kernel dense 29 83 37 >k.mlir
     for target in scalar avx2 avx512; do
         require_target $target
         ir-schedule --target $target k.mlir >schedule.yaml
         ir-compile --target $target -c schedule.yaml k.mlir -o scheduled.c
         ir-compile --target $target k.mlir | cmp - scheduled.c
-        ir-compile --target $target --print-pipeline k.mlir | sed 's/| *ir-emit-c.*/| cat/' >stages.sh
-        sh stages.sh >after.mlir
-        assert_same_results_native k.mlir after.mlir
+        run_stages k $target
+        assert_same_results_native k.mlir k.5.mlir
+        ir-emit-c k.5.mlir | grep -c 'for (' >loops
+        [ "$(count 'for (' scheduled.c)" -eq "$(cat loops)" ]
     done
 }
 

@@ -28,8 +28,8 @@ int filter_main(const Step *step, int argc, char **argv)
     const Program program = {
         .name = formatted("ir-%s", step->name),
         .summary = step->summary,
-        .options = step->options,
-        .options_size = step->options_size,
+        .options = step_options(step),
+        .options_size = step_options_size(step),
         .groups = {&matching, 1, 0},
         .check = check,
         .run = run,

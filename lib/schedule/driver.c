@@ -4,19 +4,20 @@
 #include "ir/syntax.h"
 #include "transform/canonicalize/simplify.h"
 
-bool check_step(const StepCall *call, Diagnostic *error)
+bool check_step(StepCall *call, Diagnostic *error)
 {
-    return check_match(call->match, error) &&
+    call->row = choose_row(call->step, call->options, error);
+    return call->row && check_match(call->match, error) &&
            (!call->step->check || call->step->check(call->options, error));
 }
 
 static bool apply_tagged(const StepCall *call, const Context *context, Op *op, Diagnostic *why)
 {
     if (!call->match->set_tag)
-        return call->step->apply(context, op, call->options, why);
+        return call->row->apply(context, op, call->options, why);
     Attr *tag = op_attr(op, "ir.tag");
     set_attr(op, "ir.tag", string_attr(call->match->set_tag));
-    if (call->step->apply(context, op, call->options, why))
+    if (call->row->apply(context, op, call->options, why))
         return true;
     set_attr(op, "ir.tag", tag);
     return false;
@@ -60,14 +61,14 @@ bool run_step(const StepCall *call, Op *module, Diagnostic *error)
         return false;
     context.shared = &(Map){0};
     context.is_explicit = is_explicit_match(call->match);
-    if (!select_ops(call->match, step, call->options, &context, module, &ops, error) ||
+    if (!select_ops(call->match, call->row, call->options, &context, module, &ops, error) ||
         !apply_to_each(call, &context, ops, &changed, error))
         return false;
     if (!ops.count) {
         note(NULL, "%s found no op that it fits", step->name);
         return true;
     }
-    for (int i = 0; !step->skips_cleanup && i < changed.count; i++)
+    for (int i = 0; !call->row->skips_cleanup && i < changed.count; i++)
         simplify(changed.at[i]);
     normalize_module(module);
     return verify_module(module, error) ||

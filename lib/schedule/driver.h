@@ -3,15 +3,17 @@
 
 #include "schedule/context.h"
 #include "schedule/match.h"
+#include "schedule/rows.h"
 
 /* A step and the values of its options. */
 typedef struct {
     const Step *step;
     void *options;
     Match *match;
+    const Row *row; /* filled by `check_step` */
 } StepCall;
 
 /* Everything that can be checked without the IR. */
-bool check_step(const StepCall *call, Diagnostic *error);
+bool check_step(StepCall *call, Diagnostic *error);
 /* Leaves the module normalized and verified. An error may have no location. */
 bool run_step(const StepCall *call, Op *module, Diagnostic *error);

@@ -226,7 +226,7 @@ Op *function_holding(Op *op)
     return op->kind == FUNC_FUNC ? op : enclosing(op, FUNC_FUNC);
 }
 
-static bool is_matched(const Match *match, const Step *step, const void *options,
+static bool is_matched(const Match *match, const Row *row, const void *options,
                        const Context *context, Op *op)
 {
     const char *tag = match->tag.count || match->untagged ? string_of(op, "ir.tag") : NULL;
@@ -234,8 +234,8 @@ static bool is_matched(const Match *match, const Step *step, const void *options
         return false;
     if (tag || describes_ops(match))
         return fits_description(match, op);
-    if (step->wants)
-        return step->wants(context, op, options);
+    if (row->wants)
+        return row->wants(context, op, options);
     return op->kind == FUNC_FUNC && op_body(op);
 }
 
@@ -323,21 +323,21 @@ static Ops functions_holding(Ops ops)
     return functions;
 }
 
-bool select_ops(const Match *match, const Step *step, const void *options, const Context *context,
+bool select_ops(const Match *match, const Row *row, const void *options, const Context *context,
                 Op *module, Ops *selected, Diagnostic *error)
 {
     Ops scope = {0}, ops = {0};
     if (!find_scope(match, module, &scope, error))
         return false;
     for (int i = 0; i < scope.count; i++)
-        if (is_matched(match, step, options, context, scope.at[i]))
+        if (is_matched(match, row, options, context, scope.at[i]))
             PUSH(ops, scope.at[i]);
     if (!ops.count && is_explicit_match(match))
         return explain_no_match(match, scope, error);
     if (match->nth.count && !keep_nth(match->nth, &ops, error))
         return false;
-    *selected = step->wants ? ops : functions_holding(ops);
+    *selected = row->wants ? ops : functions_holding(ops);
     return selected->count || !ops.count ||
            refuse(error, ops.at[0], "%s works on functions, and this op is in no function's body",
-                  step->name);
+                  row->name);
 }

@@ -31,7 +31,7 @@ bool is_explicit_match(const Match *match);
  * The ops to offer to the step, in the order of the text. Fails if `func` names no function, or if
  * an explicit match finds no op.
  */
-bool select_ops(const Match *match, const Step *step, const void *options, const Context *context,
+bool select_ops(const Match *match, const Row *row, const void *options, const Context *context,
                 Op *module, Ops *selected, Diagnostic *error);
 /* `op` if it is a function, else the one round it, or NULL. */
 Op *function_holding(Op *op);

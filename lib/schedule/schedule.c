@@ -48,10 +48,11 @@ static bool read_step(const Yaml *entry, ScheduledStep *scheduled, Diagnostic *e
     if (!step)
         return false;
     OptionGroups groups = {0};
-    PUSH(groups, option_group(NULL, step->options, step->options_size));
+    PUSH(groups, option_group(NULL, step_options(step), step_options_size(step)));
     PUSH(groups, option_group(NULL, match_options, sizeof(Match)));
     PUSH(groups, option_group(NULL, context_options, sizeof(ContextOptions)));
-    scheduled->call = (StepCall){step, groups.at[0].values, groups.at[1].values};
+    scheduled->call =
+        (StepCall){.step = step, .options = groups.at[0].values, .match = groups.at[1].values};
     scheduled->context_options = groups.at[2].values;
     scheduled->groups = groups;
     if (!options_from_yaml(groups, scheduled->options, error))

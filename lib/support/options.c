@@ -233,3 +233,24 @@ bool options_from_yaml(OptionGroups groups, const Yaml *map, Diagnostic *error)
     }
     return true;
 }
+
+bool option_is_set(const Option *option, const void *values)
+{
+    const void *value = (const char *)values + option->offset;
+    if (option_is_list(option))
+        return ((const Ints *)value)->count > 0;
+    union {
+        bool flag;
+        int choice;
+        int64_t number;
+        const void *pointer;
+    } unset = {.number = 0};
+    Option alone = *option;
+    alone.offset = 0;
+    set_default(&alone, &unset);
+    size_t size = option->kind == OPTION_FLAG     ? sizeof unset.flag
+                  : option->kind == OPTION_CHOICE ? sizeof unset.choice
+                  : option->kind == OPTION_INT    ? sizeof unset.number
+                                                  : sizeof unset.pointer;
+    return memcmp(value, &unset, size) != 0;
+}

@@ -71,6 +71,8 @@ const char *option_key(const Option *option);
 /* NULL if no group has the key. `values` may be NULL; it receives the group's struct. */
 const Option *option_find(OptionGroups groups, const char *key, void **values);
 bool option_is_list(const Option *option);
+/* Its value in the struct `values` is not its default. */
+bool option_is_set(const Option *option, const void *values);
 /* "; did you mean 'sizes'?", with `prefix` before the word; `otherwise` if no candidate is close.
  */
 const char *suggestion(const char *word, Strings candidates, const char *prefix,

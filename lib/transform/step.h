@@ -12,20 +12,33 @@ typedef struct {
     Map *shared;      /* what the ops of one step may reuse of each other's work, or NULL */
 } Context;
 
+/* One thing that a step can do. */
 typedef struct {
-    const char *name, *summary;
-    const Option *options;
-    size_t options_size;
-
-    /* Optional. Rejects options that contradict each other, before any op is touched. */
-    bool (*check)(const void *options, Diagnostic *error);
+    const char *name; /* the value of `do` that picks it */
+    /* The keys of the options that it reads, with ! after those that it needs: "dim! at!". */
+    const char *takes;
     /* The ops that `apply` is offered when the user names none. NULL offers whole functions. */
     bool (*wants)(const Context *context, Op *op, const void *options);
     /* Refuses, with the reason, before its first edit. The op already has its `set-tag`. */
     bool (*apply)(const Context *context, Op *op, const void *options, Diagnostic *why);
-    /* Do not `simplify` the functions that the step changed. */
+    /* Do not `simplify` the functions that it changed. */
     bool skips_cleanup;
+} Row;
+
+typedef struct {
+    const char *name, *summary;
+    const Option *options; /* all but `do`; may be NULL */
+    size_t options_size;
+    /* Ended by {0}. Without `do`, the first that takes the given options and needs no other. */
+    const Row *rows;
+    /* Optional. Rejects options that contradict each other, before any op is touched. */
+    bool (*check)(const void *options, Diagnostic *error);
 } Step;
+
+/* The `wants` of a row for any structured op. */
+bool wants_structured(const Context *context, Op *op, const void *options);
+/* Refuses any other op. */
+bool expect_structured(const Op *op, Diagnostic *why);
 
 /* Records why `op` is left alone and returns false. */
 #define refuse(why, op, ...) fail(why, (op)->location, __VA_ARGS__)

@@ -8,8 +8,8 @@
 
 bool is_fusable(Op *op, Diagnostic *why)
 {
-    if (!has_trait(op, STRUCTURED))
-        return refuse(why, op, "expected a structured linalg op, found %s", op->name);
+    if (!expect_structured(op, why))
+        return false;
     if (!op->num_results || !is_pure(op))
         return refuse(why, op, "only ops on tensors without side effects can be fused");
     Structured s = structured_of(op);

@@ -1,7 +1,5 @@
 #include "transform/lower_vector/lower_vector.h"
 
-static const Option options[] = {{0}};
-
 static bool apply(const Context *context, Op *function, const void *unused, Diagnostic *why)
 {
     (void)unused;
@@ -10,9 +8,13 @@ static bool apply(const Context *context, Op *function, const void *unused, Diag
     return true;
 }
 
+static const Row rows[] = {
+    {"all", .apply = apply},
+    {0},
+};
+
 const Step lower_vector_step = {
     .name = "lower-vector",
     .summary = "keep accumulators in registers, and cut vectors to the register width",
-    .options = options,
-    .apply = apply,
+    .rows = rows,
 };

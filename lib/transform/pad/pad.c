@@ -70,6 +70,8 @@ bool pad_op(const Context *context, Op *op, Padding padding, Diagnostic *why)
     if (!op->num_results)
         return refuse(why, op, "only ops on tensors can be padded");
     Exprs extents = loop_extents(&s);
+    if (ints_find(static_values(extents), 0) >= 0)
+        return refuse(why, op, "it has no iterations");
     LoopSet padded;
     Attrs values;
     if (!pad_extents(&s, padding, extents, &padded, why) ||

@@ -42,8 +42,8 @@ static bool wants(const Context *context, Op *op, const void *given)
 static bool apply(const Context *context, Op *op, const void *given, Diagnostic *why)
 {
     const PadOptions *chosen = given;
-    if (!has_trait(op, STRUCTURED))
-        return refuse(why, op, "expected a structured linalg op, found %s", op->name);
+    if (!expect_structured(op, why))
+        return false;
     if (is_automatic(chosen))
         return pack_operands(context, op, why);
     int count = structured_of(op).num_loops;
@@ -58,12 +58,16 @@ static bool apply(const Context *context, Op *op, const void *given, Diagnostic 
     return pad_op(context, op, padding, why);
 }
 
+static const Row rows[] = {
+    {"op", "dims values multiple-of nofold hoist", .wants = wants, .apply = apply},
+    {0},
+};
+
 const Step pad_step = {
     .name = "pad",
     .summary = "pad operands to static sizes, and pack tiles ahead of their loops",
     .options = options,
     .options_size = sizeof(PadOptions),
     .check = check,
-    .wants = wants,
-    .apply = apply,
+    .rows = rows,
 };

@@ -61,8 +61,8 @@ static bool tile_as_planned(const Context *context, Op *op, const TileOptions *c
 static bool apply(const Context *context, Op *op, const void *given, Diagnostic *why)
 {
     const TileOptions *chosen = given;
-    if (!has_trait(op, STRUCTURED))
-        return refuse(why, op, "expected a structured linalg op, found %s", op->name);
+    if (!expect_structured(op, why))
+        return false;
     if (!chosen->sizes.count)
         return tile_as_planned(context, op, chosen, why);
     Tiling tiling = {0};
@@ -72,11 +72,15 @@ static bool apply(const Context *context, Op *op, const void *given, Diagnostic 
     return tile_op(context, op, tiling, &(Tiled){0}, why);
 }
 
+static const Row rows[] = {
+    {"for", "sizes interchange peel loop-tags", .wants = wants, .apply = apply},
+    {0},
+};
+
 const Step tile_step = {
     .name = "tile",
     .summary = "put loops round structured ops, which then work on slices",
     .options = options,
     .options_size = sizeof(TileOptions),
-    .wants = wants,
-    .apply = apply,
+    .rows = rows,
 };

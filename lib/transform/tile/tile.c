@@ -248,8 +248,8 @@ static Nest describe_nest(Op *op, Tiling tiling, Tiled *tiled)
 
 bool tile_op(const Context *context, Op *op, Tiling tiling, Tiled *tiled, Diagnostic *why)
 {
-    if (!has_trait(op, STRUCTURED))
-        return refuse(why, op, "expected a structured linalg op, found %s", op->name);
+    if (!expect_structured(op, why))
+        return false;
     *tiled = (Tiled){0};
     Nest nest = describe_nest(op, tiling, tiled);
     if (!check_nest(context, &nest, why))

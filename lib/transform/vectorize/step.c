@@ -10,8 +10,6 @@
 /* Each peeled loop doubles the code round the op. */
 enum { MAX_PEELED = 4 };
 
-static const Option options[] = {{0}};
-
 static bool wants(const Context *context, Op *op, const void *unused)
 {
     (void)context;
@@ -136,10 +134,13 @@ static bool apply(const Context *context, Op *op, const void *unused, Diagnostic
     return vectorize(context, op, MAX_PEELED, why);
 }
 
+static const Row rows[] = {
+    {"all", .wants = wants, .apply = apply},
+    {0},
+};
+
 const Step vectorize_step = {
     .name = "vectorize",
     .summary = "turn structured ops into vector reads, arithmetic and writes",
-    .options = options,
-    .wants = wants,
-    .apply = apply,
+    .rows = rows,
 };

@@ -1,0 +1,79 @@
+#include "schedule/rows.h"
+
+#include <string.h>
+
+#include "support/integer.h"
+
+/* `do` is stored just after the step's own struct. */
+static size_t choice_offset(const Step *step)
+{
+    return (size_t)round_up((int64_t)step->options_size, sizeof(int));
+}
+
+size_t step_options_size(const Step *step)
+{
+    return choice_offset(step) + sizeof(int);
+}
+
+const Option *step_options(const Step *step)
+{
+    Strings names = {0};
+    for (const Row *row = step->rows; row->name; row++)
+        PUSH(names, row->name);
+    PUSH(names, NULL);
+    VEC(Option) table = {0};
+    PUSH(table, (Option){.field = "do",
+                         .kind = OPTION_CHOICE,
+                         .offset = choice_offset(step),
+                         .help = "what to do, if the other options do not say",
+                         .choices = names.at});
+    for (const Option *option = step->options; option && option->field; option++)
+        PUSH(table, *option);
+    PUSH(table, (Option){0});
+    return table.at;
+}
+
+/* What follows the key in the row's `takes`, or NULL if it is not there. */
+static const char *after_key(const Row *row, const char *key)
+{
+    size_t length = strlen(key);
+    for (const char *word = row->takes ? row->takes : ""; *word; word += strcspn(word, " ")) {
+        word += *word == ' ';
+        if (strcspn(word, " !") == length && !strncmp(word, key, length))
+            return word + length;
+    }
+    return NULL;
+}
+
+/* The first option that is given but not taken (or needed but not given), or NULL. */
+static const char *misfit(const Step *step, const Row *row, const void *options, bool given)
+{
+    for (const Option *option = step->options; option && option->field; option++) {
+        const char *mark = after_key(row, option_key(option));
+        if (option_is_set(option, options) == given && (given ? !mark : mark && *mark == '!'))
+            return option_key(option);
+    }
+    return NULL;
+}
+
+const Row *choose_row(const Step *step, const void *options, Diagnostic *error)
+{
+    int named = *(const int *)((const char *)options + choice_offset(step));
+    const Row *chosen = named < 0 ? NULL : &step->rows[named];
+    for (const Row *row = step->rows; named < 0 && row->name; row++) {
+        if (misfit(step, row, options, true))
+            continue;
+        if (!misfit(step, row, options, false))
+            return row;
+        chosen = chosen ? chosen : row;
+    }
+    chosen = chosen ? chosen : step->rows;
+    const char *surplus = misfit(step, chosen, options, true),
+               *missing = misfit(step, chosen, options, false);
+    if (surplus)
+        fail(error, NULL, "'%s' is not an option of %s's '%s'; see --help", surplus, step->name,
+             chosen->name);
+    else if (missing)
+        fail(error, NULL, "%s's '%s' needs the option '%s'", step->name, chosen->name, missing);
+    return surplus || missing ? NULL : chosen;
+}
