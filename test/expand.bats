@@ -56,3 +56,21 @@ EOF
     [ -z "$output" ]
     [[ $stderr == *":2:"*"cannot compile memref.collapse_shape on memref<2x3xvector<4xf32>>"* ]]
 }
+
+@test "a pad by a negative constant crops" {
+    run -0 ir-run --native <<'EOF'
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %nine = arith.constant 9 : i32
+  %t = arith.constant dense<[1, 2, 3]> : tensor<3xi32>
+  %shifted = tensor.pad %t low[-1] high[1] {
+  ^bb0(%i: index):
+    tensor.yield %nine : i32
+  } : tensor<3xi32> to tensor<3xi32>
+  %v = vector.transfer_read %shifted[%c0], %nine : tensor<3xi32>, vector<3xi32>
+  vector.print %v : vector<3xi32>
+  return
+}
+EOF
+    [ "$output" = "( 2, 3, 9 )" ]
+}

@@ -1,4 +1,4 @@
-/* The affine dialect's control flow and accesses, and atomic updates, as scf and memref ops. */
+/* Affine control flow and accesses, parallel reductions and atomics, as plain scf and memref. */
 #include "dialect/affine/parts.h"
 #include "dialect/arith/build.h"
 #include "dialect/arith/combiner.h"
@@ -60,6 +60,24 @@ void expand_affine_loop(Op *op)
         yielded.at[i] =
             build_update(nest.at, affine_reduction(op, i), nest.carried.at[i], yielded.at[i]);
     replace_op(op, close_nest(&nest, yielded));
+}
+
+void expand_parallel_reduction(Op *op)
+{
+    Nest nest = {.at = builder_before(op), .carried = op_segment(op, 3)};
+    Values lowers = op_segment(op, 0), uppers = op_segment(op, 1), steps = op_segment(op, 2);
+    Values indices = ZEROED(Values, steps.count);
+    for (int i = 0; i < steps.count; i++) {
+        Op *loop = nest_loop(&nest, lowers.at[i], uppers.at[i], steps.at[i]);
+        indices.at[i] = named(for_index(loop), op_body(op)->arguments.at[i]->name);
+    }
+    Values terms = inline_block(op_body(op), indices, nest.at);
+    for (int i = 0; i < terms.count; i++) {
+        Block *combiner = op_body(op)->last->regions[i].first;
+        terms.at[i] =
+            inline_block(combiner, VALUES(nest.carried.at[i], terms.at[i]), nest.at).at[0];
+    }
+    replace_op(op, close_nest(&nest, terms));
 }
 
 void expand_affine_if(Op *op)

@@ -39,6 +39,15 @@ static bool is_elementwise_on_tensors(const Op *op)
     return is_tensor(result(op, 0)->type) && result(op, 0)->type->rank != UNRANKED;
 }
 
+/* Its result may come to live in a buffer, which parallel trips cannot share. */
+static bool is_parallel_over_shaped(const Op *op)
+{
+    for (int i = 0; op->kind == SCF_PARALLEL && i < op->num_results; i++)
+        if (is_tensor(result(op, i)->type) || is_vector(result(op, i)->type))
+            return true;
+    return false;
+}
+
 bool expand_composite_op(Op *op)
 {
     if (expansions[op->kind])
@@ -47,6 +56,8 @@ bool expand_composite_op(Op *op)
         expansions_with_result[op->kind](op);
     else if (is_elementwise_on_tensors(op))
         expand_elementwise(op);
+    else if (is_parallel_over_shaped(op))
+        expand_parallel_reduction(op);
     else
         return false;
     return true;

@@ -13,6 +13,8 @@ void expand_scatter(Op *op);
 void expand_elementwise(Op *op);
 
 void expand_affine_loop(Op *op);
+/* An scf.parallel with results, as scf.for loops. */
+void expand_parallel_reduction(Op *op);
 void expand_affine_if(Op *op);
 void expand_affine_access(Op *op);
 void expand_linearize(Op *op);

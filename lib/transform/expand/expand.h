@@ -8,8 +8,8 @@
 
 /*
  * Expands, before bufferization: tensor.pad, generate, splat, concat, bitcast, gather and scatter;
- * linalg.pack, unpack and softmax; ELEMENTWISE ops on tensors; memref.atomic_rmw; and the affine
- * ops other than apply, min and max.
+ * linalg.pack, unpack and softmax; ELEMENTWISE ops on tensors; memref.atomic_rmw; scf.parallel
+ * reductions of tensors or vectors; and the affine ops other than apply, min and max.
  */
 void expand_composite_ops(Op *function);
 /*

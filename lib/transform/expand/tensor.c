@@ -168,6 +168,14 @@ static Value *build_varying_pad(Op *pad, Exprs low, Exprs sizes)
     return close_pointwise(map, op_results(branch));
 }
 
+static bool has_negative_constant(Exprs amounts)
+{
+    for (int i = 0; i < amounts.count; i++)
+        if (expr_is_constant(amounts.at[i]) && amounts.at[i]->number < 0)
+            return true;
+    return false;
+}
+
 Value *expand_pad(Op *pad)
 {
     Builder *at = builder_before(pad);
@@ -180,14 +188,15 @@ Value *expand_pad(Op *pad)
         if (type->shape[i] == DYNAMIC)
             sizes.at[i] = expr_add(expr_add(low.at[i], high.at[i]), extent_of(source, i));
 
-    if (fills_all(source, sizes)) {
+    bool crops = has_negative_constant(low) || has_negative_constant(high);
+    if (!crops && fills_all(source, sizes)) {
         if (!op_attr(pad, "nofold"))
             return replace_with_tensor(pad, source);
         Value *empty = build_destination(pad, 0, sizes);
         source = build_shaped_cast(at, source, empty->type);
         return replace_with_tensor(pad, build_copy(at, source, empty));
     }
-    if (!has_uniform_padding(pad))
+    if (crops || !has_uniform_padding(pad))
         return replace_with_tensor(pad, build_varying_pad(pad, low, sizes));
     Value *padding = inline_block(op_body(pad), NO_VALUES, at).at[0];
     return replace_with_tensor(pad, build_padded(at, source, low, sizes, padding));

@@ -70,6 +70,14 @@ func.func @main() {
     %sum = arith.addf %a, %b : vector<3x2xf32>
     scf.yield %sum, %a : vector<3x2xf32>, vector<3x2xf32>
   }
+  %total = scf.parallel (%i, %j) = (%c0, %c1) to (%c2, %c3) step (%c1, %c1) init(%t) -> vector<3x2xf32> {
+    scf.reduce(%pair#0 : vector<3x2xf32>) {
+    ^bb0(%a: vector<3x2xf32>, %b: vector<3x2xf32>):
+      %sum = arith.addf %a, %b : vector<3x2xf32>
+      scf.reduce.return %sum : vector<3x2xf32>
+    }
+  }
+  vector.print %total : vector<3x2xf32>
   %element = vector.extract %pair#1[0, 0] : f32 from vector<3x2xf32>
   %limit = arith.constant 1.5 : f32
   %is_large = arith.cmpf ogt, %element, %limit : f32
