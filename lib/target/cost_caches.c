@@ -17,11 +17,14 @@ bool packing_pays(const Target *target, int64_t bytes, int64_t reuse, bool is_tr
     return is_transposed || (reuse >= MIN_REUSE && bytes > target->l1_bytes / 2);
 }
 
-/* The largest size of at most `limit`, in whole `unit`s, that cuts `extent` about evenly. */
+/* A size of at most `limit`, in whole `unit`s, that cuts `extent` evenly, or else about evenly. */
 static int64_t even_block(int64_t extent, int64_t limit, int64_t unit)
 {
-    int64_t units = ceil_div(extent, unit), blocks = ceil_div(units, max_int(limit / unit, 1));
-    return ceil_div(units, blocks) * unit;
+    int64_t units = ceil_div(extent, unit), most = max_int(limit / unit, 1);
+    for (int64_t size = min_int(most, units); 3 * size >= 2 * most; size--)
+        if (extent % (size * unit) == 0)
+            return size * unit;
+    return ceil_div(units, ceil_div(units, most)) * unit;
 }
 
 static int vector_operand(const Structured *s, int lane_loop)

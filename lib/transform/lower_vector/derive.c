@@ -131,8 +131,10 @@ static Value *derive_elementwise(Lowering *self, Op *op, int index, Ints positio
     for (int i = 0; i < types.count; i++)
         types.at[i] = piece_type(types.at[i]->element, count);
     Op *copy = build_clone_with(at, op, operands, types);
+    Cursor place = cursor_at(self, result(op, 0), position, count);
     for (int i = 0; i < types.count; i++)
-        set_piece(self, result(op, i), position, count, result(copy, i));
+        set_piece(self, result(op, i), position, count,
+                  name_piece(named(result(copy, i), NULL), result(op, i)->name, &place));
     return result(copy, index);
 }
 

@@ -1,5 +1,7 @@
 #include "transform/lower_vector/pieces.h"
 
+#include <string.h>
+
 #include "analysis/effects.h"
 #include "dialect/arith/build.h"
 #include "ir/capacity.h"
@@ -53,6 +55,12 @@ void next_piece(Cursor *cursor)
     measure(cursor);
 }
 
+Cursor cursor_at(const Lowering *self, const Value *vector, Ints position, int64_t count)
+{
+    return (Cursor){shape_of(vector->type), position, count > 1 ? lanes_for(self, vector) : 1,
+                    count, false};
+}
+
 Value *name_piece(Value *value, const char *base, const Cursor *cursor)
 {
     if (!base || value->name || (value->op && value->op->kind == ARITH_CONSTANT))
@@ -62,7 +70,10 @@ Value *name_piece(Value *value, const char *base, const Cursor *cursor)
     for (int dim = 0; dim < cursor->shape.count; dim++) {
         int64_t step = dim == cursor->shape.count - 1 ? cursor->lanes : 1;
         if (cursor->shape.at[dim] > step)
-            text_printf(&name, "_%lld", (long long)(cursor->position.at[dim] / step));
+            text_printf(&name,
+                        name.length > 2 && !strcmp(name.bytes + name.length - 2, "_v") ? "%lld"
+                                                                                       : "_%lld",
+                        (long long)(cursor->position.at[dim] / step));
     }
     value->name = text_finish(&name);
     return value;
@@ -212,8 +223,12 @@ Value *piece_along(Lowering *self, Value *vector, Ints position, int dim, int64_
     if (dim < 0) {
         Value *element = piece(self, vector, position, 1);
         value = build_broadcast(place_for(self, vector), element, piece_type(element->type, count));
-        if (!value->name && element->name && !constant_of(element))
-            name_after(value, element, "_all", NULL);
+        /* The register takes the name, so that the C loads and broadcasts in one line. */
+        if (defined_by(value, VECTOR_BROADCAST) && has_one_use(element) && element->op &&
+            split_of(self, vector)->is_derived) {
+            value->name = element->name;
+            element->name = NULL;
+        }
     } else {
         value = derive_transposed(self, vector, position, dim, count);
         value = value ? value : gather_lanes(self, vector, position, dim, count);

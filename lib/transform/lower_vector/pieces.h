@@ -50,6 +50,7 @@ typedef struct {
     for (Cursor cursor = first_piece(self, vector); !(cursor).is_done; next_piece(&(cursor)))
 Cursor first_piece(const Lowering *self, const Value *vector);
 void next_piece(Cursor *cursor);
+Cursor cursor_at(const Lowering *self, const Value *vector, Ints position, int64_t count);
 
 Type *piece_type(Type *element, int64_t count);
 Value *build_from_elements(Builder *at, Values elements);

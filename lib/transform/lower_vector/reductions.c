@@ -49,6 +49,25 @@ static Value *factor_piece(Lowering *self, Op *op, int index, Ints point, int64_
                        along, count);
 }
 
+static Ints point_at(Ints step, Ints output, const Cursor *cursor)
+{
+    Ints point = ints_copy(step);
+    for (int dim = 0; dim < output.count; dim++)
+        point.at[output.at[dim]] = cursor->position.at[dim];
+    return point;
+}
+
+/* A factor that every row of accumulators uses is loaded first, so that the rows read alike. */
+static void load_shared_factors(Lowering *self, Op *op, Ints step, Ints output)
+{
+    AffineMaps maps = maps_in(op_attr(op, "indexing_maps"));
+    for (int i = 0; i < 2 && output.count == 2; i++)
+        if (!map_uses_dim(maps.at[i], (int)output.at[0]) &&
+            map_uses_dim(maps.at[i], (int)output.at[1]))
+            FOR_PIECES(cursor, self, result(op, 0))
+    factor_piece(self, op, i, point_at(step, output, &cursor), cursor.count);
+}
+
 /* One outer product after another, so that each loaded register is soon dead. */
 void lower_contraction(Lowering *self, Op *op)
 {
@@ -60,12 +79,11 @@ void lower_contraction(Lowering *self, Op *op)
     FOR_PIECES(cursor, self, total)
     PUSH(sums, piece(self, operand(op, 2), cursor.position, cursor.count));
     do {
+        load_shared_factors(self, op, step, output);
         int n = 0;
         FOR_PIECES(cursor, self, total)
         {
-            Ints point = ints_copy(step);
-            for (int dim = 0; dim < output.count; dim++)
-                point.at[output.at[dim]] = cursor.position.at[dim];
+            Ints point = point_at(step, output, &cursor);
             Value *a = factor_piece(self, op, 0, point, cursor.count);
             Value *b = factor_piece(self, op, 1, point, cursor.count);
             sums.at[n] = build_multiply_add(self, at, a, b, sums.at[n]);

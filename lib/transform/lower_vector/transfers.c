@@ -1,5 +1,7 @@
 /* An n-D transfer as 1-D ones along the base's last dim, or as scalar accesses along any other. */
 #include "transform/common/transfers.h"
+#include <string.h>
+
 #include "analysis/bounds.h"
 #include "dialect/arith/build.h"
 #include "transform/common/build_index.h"
@@ -86,12 +88,17 @@ static Transfer build_row(Lowering *self, Builder *at, const Transfer *whole, In
     return row;
 }
 
-static const char *base_name(const Value *base)
+/* What is read from %weights, or from its copy %weights_packed_2, is weights_v. */
+static const char *name_for_contents(const Value *base)
 {
     while (!base->name && base->op &&
            (base->op->kind == TENSOR_EXTRACT_SLICE || base->op->kind == MEMREF_SUBVIEW))
         base = operand(base->op, 0);
-    return base->name;
+    if (!base->name)
+        return NULL;
+    const char *suffix = strstr(base->name, "_packed");
+    return formatted("%.*s_v", (int)(suffix ? (size_t)(suffix - base->name) : strlen(base->name)),
+                     base->name);
 }
 
 Value *derive_read(Lowering *self, Op *op, Ints position, int64_t count)
@@ -110,14 +117,9 @@ Value *derive_read(Lowering *self, Op *op, Ints position, int64_t count)
                                            : build_transfer_read(at, row);
     if (count == 1 && row.mask)
         value = build_vector_extract(at, value, INTS(0));
-    Cursor place = {.shape = shape_of(whole.type),
-                    .position = position,
-                    .lanes = count > 1 ? lanes_for(self, result(op, 0)) : 1,
-                    .count = count};
+    Cursor place = cursor_at(self, result(op, 0), position, count);
     const char *name = result(op, 0)->name;
-    return name_piece(
-        value, name || !base_name(whole.base) ? name : formatted("%s_v", base_name(whole.base)),
-        &place);
+    return name_piece(value, name ? name : name_for_contents(whole.base), &place);
 }
 
 static Value *write_piece(Lowering *self, Builder *at, const Transfer *whole, Ints position,
