@@ -57,3 +57,29 @@ bool has_independent_points(const Structured *s, Diagnostic *why)
     }
     return true;
 }
+
+static bool swaps_any(Ints order, LoopSet loops)
+{
+    int64_t previous = -1;
+    for (int i = 0; i < order.count; i++) {
+        if (!has_loop(loops, order.at[i]))
+            continue;
+        if (order.at[i] < previous)
+            return true;
+        previous = order.at[i];
+    }
+    return false;
+}
+
+bool can_reorder_loops(const Context *context, const Structured *s, Ints order, Diagnostic *why)
+{
+    Exprs extents = loop_extents(s);
+    LoopSet repeating = 0;
+    for (int loop = 0; loop < s->num_loops; loop++)
+        if (!expr_is(extents.at[loop], 1))
+            repeating |= loop_bit(loop);
+    if (swaps_any(order, repeating) && !has_independent_points(s, why))
+        return false;
+    return !swaps_any(order, repeating & sequential_loops(s)) ||
+           can_reorder_reduction(context, s, why);
+}

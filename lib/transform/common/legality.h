@@ -8,5 +8,7 @@
 bool can_reorder_reduction(const Context *context, const Structured *s, Diagnostic *why);
 /* Points that write different elements do not see each other, through memory or side effects. */
 bool has_independent_points(const Structured *s, Diagnostic *why);
+/* The loops may be nested in this order, outermost first. */
+bool can_reorder_loops(const Context *context, const Structured *s, Ints order, Diagnostic *why);
 /* Under `--fp strict`, regrouping these changes the result. */
 bool is_order_sensitive(const Context *context, OpKind combiner);

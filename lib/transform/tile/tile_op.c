@@ -5,12 +5,14 @@
 
 Tile whole_tile(const Structured *s)
 {
-    return (Tile){constant_exprs(ints_filled(s->num_loops, 0)), loop_extents(s), 0};
+    return (Tile){.offsets = constant_exprs(ints_filled(s->num_loops, 0)),
+                  .sizes = loop_extents(s)};
 }
 
 Tile tile_with(Tile tile, int loop, Expr *offset, Expr *size)
 {
-    Tile part = {exprs_copy(tile.offsets), exprs_copy(tile.sizes), tile.cut | loop_bit(loop)};
+    Tile part = {exprs_copy(tile.offsets), exprs_copy(tile.sizes), tile.cut | loop_bit(loop),
+                 tile.unsure};
     part.offsets.at[loop] = offset;
     part.sizes.at[loop] = size;
     return part;
@@ -95,10 +97,11 @@ static Expr *extreme(Sum position, Tile tile, bool highest)
     return found;
 }
 
-static bool may_be_empty(Tile tile, LoopSet loops)
+static bool may_be_empty(Tile tile, Expr *position)
 {
+    LoopSet loops = position->kind == EXPR_DIM ? 0 : loops_in(position) & (~tile.cut | tile.unsure);
     for (int loop = 0; loop < tile.sizes.count; loop++)
-        if (has_loop(loops & ~tile.cut, loop) && !is_at_most(expr_constant(1), tile.sizes.at[loop]))
+        if (has_loop(loops, loop) && !is_at_most(expr_constant(1), tile.sizes.at[loop]))
             return true;
     return false;
 }
@@ -115,7 +118,7 @@ Slice operand_slice(const Structured *s, int index, Tile tile)
         Expr *offset = expr_add(expr_substitute(position, tile.offsets, (Exprs){0}), low);
         Expr *size = expr_plus(expr_sub(extreme(sum, tile, true), low), 1);
         /* An empty window touches nothing, so its operand may be too small for the slice. */
-        if (may_be_empty(tile, loops_in(position))) {
+        if (may_be_empty(tile, position)) {
             offset = expr_min(offset, extent);
             size = expr_max(expr_min(size, expr_sub(extent, offset)), expr_constant(0));
         }

@@ -8,6 +8,7 @@
 typedef struct {
     Exprs offsets, sizes; /* per loop */
     LoopSet cut;          /* the loops of which it is only a part */
+    LoopSet unsure;       /* those of them whose part may be empty */
 } Tile;
 
 Tile whole_tile(const Structured *s);
