@@ -4,10 +4,23 @@
 #include "ir/syntax.h"
 #include "transform/canonicalize/simplify.h"
 
+/* Without a module they are only checked. */
+static bool resolve_matchers(const StepCall *call, Op *module, Diagnostic *error)
+{
+    for (const Option *option = call->step->options; option && option->field; option++) {
+        if (option->kind != OPTION_MATCHER)
+            continue;
+        Matcher *matcher = (Matcher *)((char *)call->options + option->offset);
+        if (matcher->keys && !resolve_matcher(matcher, call->match->func, module, error))
+            return fail(error, error->location, "in '%s': %s", option_key(option), error->message);
+    }
+    return true;
+}
+
 bool check_step(StepCall *call, Diagnostic *error)
 {
     call->row = choose_row(call->step, call->options, error);
-    return call->row && check_match(call->match, error) &&
+    return call->row && check_match(call->match, error) && resolve_matchers(call, NULL, error) &&
            (!call->step->check || call->step->check(call->options, error));
 }
 
@@ -62,6 +75,7 @@ bool run_step(const StepCall *call, Op *module, Diagnostic *error)
     context.shared = &(Map){0};
     context.is_explicit = is_explicit_match(call->match);
     if (!select_ops(call->match, call->row, call->options, &context, module, &ops, error) ||
+        !resolve_matchers(call, module, error) ||
         !apply_to_each(call, &context, ops, &changed, error))
         return false;
     if (!ops.count) {

@@ -341,3 +341,27 @@ bool select_ops(const Match *match, const Row *row, const void *options, const C
            refuse(error, ops.at[0], "%s works on functions, and this op is in no function's body",
                   row->name);
 }
+
+static bool wants_loop(const Context *context, Op *op, const void *options)
+{
+    (void)context;
+    (void)options;
+    return has_trait(op, LOOP);
+}
+
+bool resolve_matcher(Matcher *matcher, const char *func, Op *module, Diagnostic *error)
+{
+    OptionGroup group = option_group(NULL, match_options, sizeof(Match));
+    Match *match = group.values;
+    match->func = func;
+    if (!options_from_yaml((OptionGroups){&group, 1, 0}, matcher->keys, error) ||
+        !check_match(match, error))
+        return false;
+    if (match->set_tag)
+        return fail(error, matcher->keys->location, "'set-tag' does not choose ops; drop it");
+    if (!module)
+        return true;
+    return select_ops(match, &(Row){.wants = wants_loop}, NULL, NULL, module, &matcher->ops,
+                      error) &&
+           (matcher->ops.count || fail(error, NULL, "nothing matches: there is no such loop"));
+}

@@ -33,5 +33,7 @@ bool is_explicit_match(const Match *match);
  */
 bool select_ops(const Match *match, const Row *row, const void *options, const Context *context,
                 Op *module, Ops *selected, Diagnostic *error);
+/* Fills `matcher->ops`, looking in `func` if it names none. A NULL module only checks the keys. */
+bool resolve_matcher(Matcher *matcher, const char *func, Op *module, Diagnostic *error);
 /* `op` if it is a function, else the one round it, or NULL. */
 Op *function_holding(Op *op);

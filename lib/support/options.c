@@ -178,6 +178,7 @@ static bool store(const Option *option, void *values, const Yaml *node, Diagnost
     case OPTION_PATHS:
         return read_strings(option, node, field, error);
     case OPTION_YAML:
+    case OPTION_MATCHER:
         *(const Yaml **)field = node;
         break;
     }

@@ -20,6 +20,7 @@ typedef enum {
     OPTION_SIZES,   /* Strings, each a number that is not negative or a value's name */
     OPTION_PATHS,   /* Strings; on the command line one per flag, commas and all */
     OPTION_YAML,    /* const Yaml *, or NULL; on the command line written as YAML */
+    OPTION_MATCHER, /* the same, as the first field of a step's Matcher */
 } OptionKind;
 
 typedef struct {

@@ -42,7 +42,7 @@ static Yaml *split_at_commas(const char *text)
 Yaml *option_read_value(const Option *option, const char *text, Diagnostic *error)
 {
     bool splits = option_is_list(option) && option->kind != OPTION_PATHS;
-    if (option->kind == OPTION_YAML || (splits && *text == '['))
+    if (option->kind >= OPTION_YAML || (splits && *text == '['))
         return yaml_read(
             source_from_text(formatted("--%s", option_key(option)), text, strlen(text)), error);
     if (splits)
@@ -163,10 +163,10 @@ Yaml *options_read_flags(OptionGroups groups, int argc, char **argv, Strings *op
 
 static const char *value_text(const Option *option, const Yaml *value)
 {
-    if (!option_is_list(option) && option->kind != OPTION_YAML)
+    if (!option_is_list(option) && option->kind < OPTION_YAML)
         return value->text;
     Text text = {0};
-    bool is_plain = option->kind != OPTION_YAML;
+    bool is_plain = option->kind < OPTION_YAML;
     int count = value->kind == YAML_LIST ? value->items.count : 1;
     for (int i = 0; is_plain && i < count; i++) {
         const char *item = (value->kind == YAML_LIST ? value->items.at[i] : value)->text;
@@ -232,7 +232,7 @@ static const char *help_synopsis(const Option *option)
         [OPTION_INTS] = "N,...",  [OPTION_FLAGS] = "0|1,...",
         [OPTION_ORDER] = "N,...", [OPTION_STRINGS] = "NAME,...",
         [OPTION_SIZES] = "N,...", [OPTION_PATHS] = "FILE",
-        [OPTION_YAML] = "YAML"};
+        [OPTION_YAML] = "YAML",   [OPTION_MATCHER] = "MATCHER"};
     bool is_on = option->kind == OPTION_FLAG && option->fallback;
     return formatted("  %s--%s%s %s", option->letter ? formatted("-%c, ", option->letter) : "",
                      is_on ? "[no-]" : "", option_key(option),

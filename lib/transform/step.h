@@ -12,6 +12,12 @@ typedef struct {
     Map *shared;      /* what the ops of one step may reuse of each other's work, or NULL */
 } Context;
 
+/* An OPTION_MATCHER: a nested map of the keys that choose ops, as in `into: {tag: rows}`. */
+typedef struct {
+    const Yaml *keys; /* NULL if the option is not given */
+    Ops ops; /* what the driver found before the step's first edit: at least one, in text order */
+} Matcher;
+
 /* One thing that a step can do. */
 typedef struct {
     const char *name; /* the value of `do` that picks it */
