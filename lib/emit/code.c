@@ -179,8 +179,8 @@ static bool starts_paragraph(Lines lines, int at)
     if (before == OPENING || before == MIDDLE || before == LABEL || kind == CLOSING ||
         kind == MIDDLE)
         return false;
-    if (before == CLOSING || kind == LABEL ||
-        (kind == OPENING && lines.at[at]->text[0] == 'f' && lines.at[at]->depth == 1))
+    bool is_outer_loop = lines.at[at]->depth == 1 && !strncmp(lines.at[at]->text, "for ", 4);
+    if (before == CLOSING || kind == LABEL || is_outer_loop)
         return true;
     if (kind == before || !has_kind(lines, at - 2, before))
         return false;
@@ -198,9 +198,9 @@ static void write_lines(Lines lines, Text *out)
 {
     for (int i = 0; i < lines.count; i++) {
         const Line *line = lines.at[i];
-        bool follows_guard = is_bare_block(lines, i - 3) && is_bare_block(lines, i) &&
-                             !strncmp(line->text, "if ", 3);
-        if (starts_paragraph(lines, i) && !follows_guard)
+        bool is_guard = is_bare_block(lines, i) && !strncmp(line->text, "if ", 3);
+        bool is_attached = is_guard && (is_bare_block(lines, i - 3) || has_kind(lines, i - 1, DECLARATION));
+        if (starts_paragraph(lines, i) && !is_attached)
             text_char(out, '\n');
         if (is_bare_block(lines, i))
             write_wrapped(out, INDENT * line->depth, intern(line->text, strlen(line->text) - 2));

@@ -314,8 +314,8 @@ static void print_allocating(Door *door, const char *size_call, Text *header)
 {
     Printer *p = &door->p;
     const char *bytes = declare_constant(p, "size_t", "bytes", size_call);
-    check_sizes(door);
-    if (door->interface->entry->workspace_size.function->can_fail)
+    const Query *query = &door->interface->entry->workspace_size;
+    if (query->inputs.count || query->function->can_fail)
         print_guard(p, FILL("!$0", bytes), status_name(STATUS_BAD_SIZES), NULL);
     const char *workspace = declare_constant(p, "void *", "workspace", FILL("malloc($0)", bytes));
     print_guard(p, FILL("!$0", workspace), status_name(STATUS_NO_MEMORY), NULL);

@@ -72,6 +72,7 @@ void print_return(Printer *p, Values results)
     if (p->returns == RETURNS_SIZE) {
         /* The workspace may start anywhere, and is used from its first aligned byte. */
         Expr *bytes = expr_of(p, results.at[0]);
+        guard_size(p, bytes);
         Expr *padded = expr_is(bytes, 0) ? bytes : expr_plus(bytes, WORKSPACE_ALIGNMENT - 1);
         print_statement(p, "return %s;",
                         FILL(expr_is_constant(padded) ? "$0" : "(size_t)$0", expr_text(p, padded)));

@@ -1,4 +1,6 @@
 /* Index arithmetic, kept as canonical expressions over C variables until an address needs it. */
+#include <inttypes.h>
+
 #include "analysis/bounds.h"
 #include "dialect/arith/build.h"
 #include "dialect/scf/build.h"
@@ -117,14 +119,34 @@ static bool is_polynomial(Expr *expr)
                           is_polynomial(expr->lhs) && is_polynomial(expr->rhs));
 }
 
+/* An upper bound of the magnitude of `expr` and of its parts, computed as a double. */
+static const char *estimate_text(Printer *p, Expr *expr)
+{
+    if (expr_is_constant(expr))
+        return formatted("%" PRIu64 ".0", magnitude(expr->number));
+    if (!expr->lhs)
+        return FILL(is_at_least(expr, 0) ? "(double)$0" : "fabs((double)$0)", atom_text(p, expr));
+    const char *a = estimate_text(p, expr->lhs), *b = estimate_text(p, expr->rhs);
+    bool divides = expr->kind == EXPR_FLOORDIV || expr->kind == EXPR_CEILDIV || expr->kind == EXPR_MOD;
+    return divides ? a : FILL(expr->kind == EXPR_MUL ? "$0 * $1" : "$0 + $1", a, b);
+}
+
+void guard_size(Printer *p, Expr *expr)
+{
+    if (p->returns == RETURNS_SIZE && expr->lhs)
+        print_guard(p, FILL("$0 > 0x1p62", estimate_text(p, expr)), NULL, "would overflow");
+}
+
 void define_index(Printer *p, Value *value, Expr *expr)
 {
     bool is_worth_a_name = expr->size > LARGEST_INLINED || !is_polynomial(expr) ||
                            (value->name && expr->lhs && !has_one_use(value));
-    if (is_worth_a_name)
-        define_value(p, value, expr_text(p, expr));
-    else
+    if (!is_worth_a_name) {
         binding_of(p, value)->index = expr;
+        return;
+    }
+    guard_size(p, expr);
+    define_value(p, value, expr_text(p, expr));
 }
 
 static bool is_sum_or_product(const Op *op)
@@ -189,7 +211,7 @@ bool print_index_op(Printer *p, Op *op)
         return true;
     }
     if (!is_sum_or_product(op) ||
-        (!binding_of(p, result(op, 0))->is_address && !is_bounded(result(op, 0))))
+        (p->returns != RETURNS_SIZE && !binding_of(p, result(op, 0))->is_address && !is_bounded(result(op, 0))))
         return false;
     Expr *a = expr_of(p, operand(op, 0)), *b = expr_of(p, operand(op, 1));
     bool adds = op->kind == ARITH_ADDI || op->kind == INDEX_ADD;

@@ -94,6 +94,8 @@ Expr *named_leaf(Printer *p, const char *name);
 const char *expr_text(Printer *p, Expr *expr);
 /* A constant or a leaf; anything else is declared as a variable first. */
 Expr *as_leaf(Printer *p, Expr *expr, const char *wanted);
+/* The size of a workspace is 0 where computing `expr` might overflow. Nothing else is checked. */
+void guard_size(Printer *p, Expr *expr);
 void define_index(Printer *p, Value *value, Expr *expr);
 void mark_addresses(Printer *p, const Op *function);
 /* False if the op is not index arithmetic that is safe from overflow. */

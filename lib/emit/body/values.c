@@ -128,6 +128,19 @@ const char *opposite_of(Printer *p, Value *condition)
     return binding_of(p, condition)->is_negated ? text : FILL("!$0", text);
 }
 
+/* Not one of the names that tools give to anything: %in, %out_2, %t0. */
+static bool has_telling_name(const Value *value)
+{
+    static const char *const stock[] = {"in", "out", "extracted", "t"};
+    for (int i = 0; value->name && i < COUNT_OF(stock); i++) {
+        size_t length = strlen(stock[i]);
+        if (!strncmp(value->name, stock[i], length) &&
+            !value->name[length + strspn(value->name + length, "_0123456789")])
+            return length == 1 && !value->name[1];
+    }
+    return value->name;
+}
+
 /* What is loaded only to be stored or broadcast reads better without a name between. */
 static bool is_only_moved(const Value *value)
 {
@@ -148,7 +161,7 @@ void define_value(Printer *p, Value *value, const char *text)
     binding->text = text;
     bool is_used_nearby = has_one_use(value) && value->uses->user->block == value_block(value);
     binding->is_pending =
-        is_used_nearby && (!value->name || binding->is_negated || is_only_moved(value)) &&
+        is_used_nearby && (!has_telling_name(value) || binding->is_negated || is_only_moved(value)) &&
         !is_index(value->type) && !only_starts_loop(value) && strlen(text) <= LONGEST_INLINED;
     if (binding->is_pending)
         PUSH(p->pending, value);

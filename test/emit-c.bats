@@ -1,0 +1,196 @@
+#!/usr/bin/env bats
+# ir-emit-c: the form of the C, its interface, and that it computes what the interpreter does.
+load helpers/common
+
+strict_cc() {
+    ${CC:-cc} -std=c11 -O2 -Wall -Wextra -Werror "$@"
+}
+
+# prints_the_same FILE [ir-emit-c OPTIONS]
+prints_the_same() {
+    ir-run "$1" >expected
+    ir-emit-c "$@" -o program.c
+    strict_cc program.c -o program -lm
+    ./program >actual
+    [ -s expected ]
+    diff expected actual
+}
+
+@test "a kernel reads as if written by hand" {
+    ir-emit-c --target avx2 "$data/emit/kernel.mlir" >kernel.c
+    diff -u "$data/emit/kernel.expected" <(sed -E 's/input [0-9a-f]{16}/input HASH/' kernel.c)
+}
+
+@test "the hash in the opening comment follows the input, but not its layout" {
+    hash_of() { ir-emit-c --target scalar | grep 'from input'; }
+    original=$(hash_of <"$data/emit/kernel.mlir")
+    [ "$(tr -s ' ' <"$data/emit/kernel.mlir" | hash_of)" = "$original" ]
+    [ "$(sed s/depth/length/ "$data/emit/kernel.mlir" | hash_of)" != "$original" ]
+}
+
+@test "control flow, calls, views and buffers run as they are interpreted" {
+    prints_the_same "$data/emit/control.mlir" --target scalar
+    prints_the_same "$data/emit/control.mlir" --target native
+}
+
+@test "a C caller gets results, shapes, workspaces and error codes" {
+    ir-emit-c "$data/emit/interface.mlir" -o interface.c --header interface.h
+    strict_cc -I. "$data/emit/caller.c" interface.c -o caller -lm
+    ./caller
+    grep -q 'In C it is called switch_' interface.h
+}
+
+@test "a C++ caller links with the same object" {
+    command -v c++ >/dev/null || skip "there is no C++ compiler"
+    ir-emit-c --target scalar "$data/emit/interface.mlir" -o interface.c --header interface.h
+    strict_cc -c interface.c
+    c++ -Wall -Wextra -Werror -I. -x c++ "$data/emit/caller.c" -x none interface.o -o caller
+    ./caller
+}
+
+@test "every block is freed, also when an assertion fails" {
+    cat >failing.mlir <<'END'
+func.func private @make(%n: index) -> memref<?xi8> {
+  %c1 = arith.constant 1 : index
+  %first = memref.alloc(%n) : memref<?xi8>
+  %second = memref.realloc %first(%c1) : memref<?xi8> to memref<?xi8>
+  return %second : memref<?xi8>
+}
+func.func private @use(memref<?xi8>) -> i1
+func.func @work(%n: index) {
+  %buffer = call @make(%n) : (index) -> memref<?xi8>
+  %is_good = call @use(%buffer) : (memref<?xi8>) -> i1
+  cf.assert %is_good, "bad"
+  return
+}
+END
+    cat >counting.c <<'END'
+#include <stdlib.h>
+static int made, freed;
+#define aligned_alloc(alignment, size) (made++, aligned_alloc(alignment, size))
+#define free(block) (freed++, free(block))
+#include "failing.c"
+bool use(int8_t *data, int64_t size) { return data && size > 1; }
+int main(void) { return work(5) != IR_ASSERTION || work(-1) != IR_NO_MEMORY || !made || made != freed; }
+END
+    ir-emit-c failing.mlir -o failing.c
+    strict_cc counting.c -o counting
+    ./counting
+}
+
+@test "only what is used is included or defined" {
+    echo 'memref.global "private" @idle : memref<2xf32> = dense<1.0>
+          func.func @add(%a: f32, %b: f32) -> f32 { %s = arith.addf %a, %b : f32 return %s : f32 }' |
+        ir-emit-c --target avx2 >add.c
+    [ "$(grep '#include' add.c)" = '#include <stddef.h>' ]
+    run -1 grep -e static -e idle add.c
+}
+
+@test "names from the IR meet neither C's nor each other" {
+    cat >names.mlir <<'END'
+memref.global "private" @int : memref<f32> = dense<2.0>
+func.func private @printf(%NAN: f32, %a.b: f32, %a_b: f32, %ir_min: f32) -> f32 {
+  %expf = math.exp %NAN : f32
+  %float = math.exp %expf : f32
+  %_Bool = arith.addf %float, %a.b : f32
+  %printf = arith.mulf %_Bool, %a_b : f32
+  %stdout = arith.addf %printf, %ir_min : f32
+  return %stdout : f32
+}
+func.func @"a.b"() { return }
+func.func @a_b() { return }
+func.func @a_b_shape() { return }
+func.func @abs() { return }
+func.func @main() {
+  %int = memref.get_global @int : memref<f32>
+  %main = memref.load %int[] : memref<f32>
+  %for = call @printf(%main, %main, %main, %main) : (f32, f32, f32, f32) -> f32
+  vector.print %for : f32
+  return
+}
+END
+    prints_the_same names.mlir --header names.h
+    grep -q '^int a_b(void);' names.h
+    grep -q '^int abs_(void);' names.h
+}
+
+@test "text from the input stays in its identifier, comment or string" {
+    cat >text.mlir <<'END'
+func.func private @"x(void); #error extern\0A"()
+func.func @"f */\0A#error comment /* ??/"(%ok: i1) {
+  cf.assert %ok, "*/\0A#error assertion \\"
+  call @"x(void); #error extern\0A"() : () -> ()
+  vector.print str "\"); \0A#error string %n %s \\"
+  return
+}
+END
+    ir-emit-c text.mlir --prefix '"; #error' -o text.c --header text.h
+    strict_cc -c -include text.h text.c
+}
+
+@test "--prefix goes before each public name but main" {
+    echo 'func.func @f() { return } func.func @main() { return }' | ir-emit-c --prefix my_ >prefixed.c
+    grep -q 'int my_f(void)' prefixed.c
+    grep -q 'int main(void)' prefixed.c
+}
+
+@test "an argument-less @main with results is still a program" {
+    echo 'func.func @main() -> i32 { %c = arith.constant 3 : i32 vector.print %c : i32 return %c : i32 }' |
+        ir-emit-c >program.c
+    strict_cc program.c -o program
+    [ "$(./program)" = 3 ]
+}
+
+@test "--fp strict keeps the compiler from fusing a multiply and an add" {
+    cat >fused.mlir <<'END'
+memref.global "private" @x : memref<f32> = dense<1.000244140625>
+func.func @main() {
+  %cell = memref.get_global @x : memref<f32>
+  %x = memref.load %cell[] : memref<f32>
+  %rounded = arith.constant -1.00048828125 : f32
+  %0 = arith.mulf %x, %x : f32
+  %1 = arith.addf %0, %rounded : f32
+  vector.print %1 : f32
+  memref.store %1, %cell[] : memref<f32>
+  return
+}
+END
+    ir-emit-c --fp strict fused.mlir >fused.c
+    ${CC:-cc} -O2 fused.c -o fused
+    [ "$(./fused)" = 0 ]
+}
+
+@test "comparisons with a foregone outcome draw no warning" {
+    cat >plain.mlir <<'END'
+func.func @f(%a: i8, %b: i1) -> (i1, i1, i1) {
+  %top = arith.constant 127 : i8
+  %zero = arith.constant 0 : i8
+  %false = arith.constant false
+  %0 = arith.cmpi sgt, %a, %top : i8
+  %1 = arith.cmpi ult, %a, %zero : i8
+  %2 = arith.cmpi sgt, %b, %false : i1
+  return %0, %1, %2 : i1, i1, i1
+}
+END
+    ir-emit-c plain.mlir >plain.c
+    strict_cc -c plain.c
+}
+
+@test "a constant whose data the file leaves out is the linker's to supply" {
+    echo 'func.func @f() -> tensor<2xf32> {
+            %w = arith.constant dense_resource<weights> : tensor<2xf32> return %w : tensor<2xf32> }' |
+        ir-emit-c >weights.c
+    grep -q '^extern const float .*\[2\];' weights.c
+    strict_cc -c weights.c
+}
+
+@test "what has no form in C is refused at its place" {
+    echo 'func.func @f(%m: memref<*xf32>) -> index { %r = memref.rank %m : memref<*xf32> return %r : index }' >unranked.mlir
+    fails_with 1 'unranked.mlir:1:1: error: a public function cannot take or return memref<\*xf32>' \
+        ir-emit-c unranked.mlir
+    echo 'func.func @f(%m: memref<8xf32, affine_map<(i) -> (i mod 4)>>) { return }' >layout.mlir
+    fails_with 1 'layout.mlir:1:1: error: cannot emit*whose layout has no strides' ir-emit-c layout.mlir
+    echo 'func.func @f(%x: f32) -> i32 {
+      %y = builtin.unrealized_conversion_cast %x : f32 to i32 return %y : i32 }' >cast.mlir
+    fails_with 1 'cast.mlir:2:*cannot emit this builtin.unrealized_conversion_cast' ir-emit-c cast.mlir
+}
