@@ -62,9 +62,9 @@ END
 }
 
 @test "an unknown target is refused with the nearest name" {
-    run --separate-stderr ir-emit-c --target avx521 add.mlir
+    run --separate-stderr ir-emit-c --target avx5122 add.mlir
     [ "$status" -ne 0 ]
-    [[ $stderr == *"unknown target 'avx521'; did you mean 'avx512'?"* ]]
+    [[ $stderr == *"unknown target 'avx5122'; did you mean 'avx512'?"* ]]
     echo 'module attributes {ir.target = "mine.yaml"} {}' >path.mlir
     fails_with 1 "path.mlir:1:1: error: unknown target 'mine.yaml'" ir-emit-c path.mlir
     echo 'module attributes {ir.fp = "loose"} {}' >fp.mlir

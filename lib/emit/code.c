@@ -199,7 +199,8 @@ static void write_lines(Lines lines, Text *out)
     for (int i = 0; i < lines.count; i++) {
         const Line *line = lines.at[i];
         bool is_guard = is_bare_block(lines, i) && !strncmp(line->text, "if ", 3);
-        bool is_attached = is_guard && (is_bare_block(lines, i - 3) || has_kind(lines, i - 1, DECLARATION));
+        bool is_attached =
+            is_guard && (is_bare_block(lines, i - 3) || has_kind(lines, i - 1, DECLARATION));
         if (starts_paragraph(lines, i) && !is_attached)
             text_char(out, '\n');
         if (is_bare_block(lines, i))

@@ -18,7 +18,8 @@ static const struct {
     const char *name, *meaning;
 } statuses[] = {
     [STATUS_OK] = {"0", NULL},
-    [STATUS_BAD_SIZES] = {"IR_BAD_SIZES", "the dynamic sizes are negative, too large or inconsistent"},
+    [STATUS_BAD_SIZES] = {"IR_BAD_SIZES",
+                          "the dynamic sizes are negative, too large or inconsistent"},
     [STATUS_NO_MEMORY] = {"IR_NO_MEMORY", "an allocation failed"},
     [STATUS_ASSERTION] = {"IR_ASSERTION", "a cf.assert failed"},
 };

@@ -241,7 +241,8 @@ static void print_query(Door *door, const Query *query, Text *header)
         if (input.dim < 0)
             bind_argument(door, arguments.at[i], input.argument);
         else
-            binding_of(&door->p, arguments.at[i])->text = size_name(door, input);
+            binding_of(&door->p, arguments.at[i])->index =
+                named_leaf(&door->p, size_name(door, input));
     }
     print_body(door, query->function);
     finish(door, query->function, header);

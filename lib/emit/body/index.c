@@ -119,15 +119,17 @@ static bool is_polynomial(Expr *expr)
                           is_polynomial(expr->lhs) && is_polynomial(expr->rhs));
 }
 
-/* An upper bound of the magnitude of `expr` and of its parts, computed as a double. */
+/* An upper bound of the magnitude of `expr` and of its parts, as a double. Symbols are sizes. */
 static const char *estimate_text(Printer *p, Expr *expr)
 {
     if (expr_is_constant(expr))
         return formatted("%" PRIu64 ".0", magnitude(expr->number));
     if (!expr->lhs)
-        return FILL(is_at_least(expr, 0) ? "(double)$0" : "fabs((double)$0)", atom_text(p, expr));
+        return FILL(expr->kind == EXPR_SYMBOL ? "(double)$0" : "fabs((double)$0)",
+                    atom_text(p, expr));
     const char *a = estimate_text(p, expr->lhs), *b = estimate_text(p, expr->rhs);
-    bool divides = expr->kind == EXPR_FLOORDIV || expr->kind == EXPR_CEILDIV || expr->kind == EXPR_MOD;
+    bool divides =
+        expr->kind == EXPR_FLOORDIV || expr->kind == EXPR_CEILDIV || expr->kind == EXPR_MOD;
     return divides ? a : FILL(expr->kind == EXPR_MUL ? "$0 * $1" : "$0 + $1", a, b);
 }
 
@@ -211,7 +213,8 @@ bool print_index_op(Printer *p, Op *op)
         return true;
     }
     if (!is_sum_or_product(op) ||
-        (p->returns != RETURNS_SIZE && !binding_of(p, result(op, 0))->is_address && !is_bounded(result(op, 0))))
+        (p->returns != RETURNS_SIZE && !binding_of(p, result(op, 0))->is_address &&
+         !is_bounded(result(op, 0))))
         return false;
     Expr *a = expr_of(p, operand(op, 0)), *b = expr_of(p, operand(op, 1));
     bool adds = op->kind == ARITH_ADDI || op->kind == INDEX_ADD;

@@ -161,7 +161,8 @@ void define_value(Printer *p, Value *value, const char *text)
     binding->text = text;
     bool is_used_nearby = has_one_use(value) && value->uses->user->block == value_block(value);
     binding->is_pending =
-        is_used_nearby && (!has_telling_name(value) || binding->is_negated || is_only_moved(value)) &&
+        is_used_nearby &&
+        (!has_telling_name(value) || binding->is_negated || is_only_moved(value)) &&
         !is_index(value->type) && !only_starts_loop(value) && strlen(text) <= LONGEST_INLINED;
     if (binding->is_pending)
         PUSH(p->pending, value);

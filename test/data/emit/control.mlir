@@ -108,6 +108,22 @@ func.func private @columns(%count: index) {
   return
 }
 
+// Only bufferization shows that these elements are not adjacent.
+func.func private @every_other(%count: index) {
+  %c0 = arith.constant 0 : index
+  %pad = arith.constant -1 : i32
+  %all = arith.constant dense<[1, 2, 3, 4, 5, 6, 7]> : tensor<7xi32>
+  %mask = vector.create_mask %count : vector<3xi1>
+  %odd = tensor.extract_slice %all[0] [3] [%count] : tensor<7xi32> to tensor<3xi32>
+  %some = vector.transfer_read %odd[%c0], %pad, %mask {in_bounds = [true]} : tensor<3xi32>, vector<3xi32>
+  %even = tensor.extract_slice %all[1] [3] [%count] : tensor<7xi32> to tensor<3xi32>
+  %written = vector.transfer_write %some, %even[%c0] {in_bounds = [true]} : vector<3xi32>, tensor<3xi32>
+  %whole = tensor.insert_slice %written into %all[1] [3] [%count] : tensor<3xi32> into tensor<7xi32>
+  %shown = vector.transfer_read %whole[%c0], %pad {in_bounds = [true]} : tensor<7xi32>, vector<7xi32>
+  vector.print %shown : vector<7xi32>
+  return
+}
+
 func.func private @grown(%n: index) -> memref<?xf32> {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -160,6 +176,7 @@ func.func @main() {
       : memref<?x?xi32, strided<[?, 4], offset: ?>> to memref<?x?xi32, strided<[?, ?], offset: ?>>
   call @show(%view) : (memref<?x?xi32, strided<[?, ?], offset: ?>>) -> ()
   call @columns(%two) : (index) -> ()
+  call @every_other(%two) : (index) -> ()
 
   %list = call @grown(%seven) : (index) -> memref<?xf32>
   %any = memref.cast %list : memref<?xf32> to memref<*xf32>
