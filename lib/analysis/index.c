@@ -205,12 +205,11 @@ static Expr *decided_extent(const Op *op, int dim)
 Expr *extent_of(Value *shaped, int dim)
 {
     enter();
-    for (Value *earlier = shaped; earlier;
-         earlier = may_look_further() ? same_shape_as(shaped) : NULL) {
+    for (Value *earlier; shaped->type->shape[dim] == DYNAMIC && may_look_further() &&
+                         (earlier = same_shape_as(shaped));)
         shaped = earlier;
-        if (shaped->type->shape[dim] != DYNAMIC)
-            return leave(NULL, expr_constant(shaped->type->shape[dim]));
-    }
+    if (shaped->type->shape[dim] != DYNAMIC)
+        return leave(NULL, expr_constant(shaped->type->shape[dim]));
     bool looks = shaped->op && may_look_further();
     return leave(looks ? decided_extent(shaped->op, dim) : NULL, expr_extent(shaped, dim));
 }

@@ -71,10 +71,8 @@ static Op *clone_op(const Op *op, Values operands, Types results, Map *mapping)
 {
     Op *copy = op_create(op->kind, op->location, operands, results, op->attrs);
     copy->name = op->name;
-    for (int i = 0; i < op->num_results && i < results.count; i++) {
+    for (int i = 0; i < op->num_results && i < results.count; i++)
         result(copy, i)->name = result(op, i)->name;
-        map_put(mapping, result(op, i), result(copy, i));
-    }
     if (op->num_successors)
         op_set_successors(copy, op->successors, op->num_successors);
     for (int i = 0; i < op->num_successors; i++)
@@ -115,9 +113,10 @@ void clone_region(const Region *from, Region *into, Map *mapping)
 
 Op *build_clone(Builder *at, const Op *op, Map *mapping)
 {
-    Map local = {0};
-    mapping = mapping ? mapping : &local;
-    Op *copy = clone_op(op, mapped_operands(op, mapping), types_of(op_results(op)), mapping);
+    Map local = {0}, *values = mapping ? mapping : &local;
+    Op *copy = clone_op(op, mapped_operands(op, values), types_of(op_results(op)), values);
+    for (int i = 0; mapping && i < op->num_results; i++)
+        map_put(mapping, result(op, i), result(copy, i));
     op_insert(copy, at->block, at->before);
     return copy;
 }

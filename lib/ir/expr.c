@@ -119,7 +119,9 @@ static Expr *from_sum(Sum sum)
 
 static Expr *add_scaled(Expr *a, Expr *b, int64_t factor)
 {
-    Sum sum = sum_of(a);
+    Term room[8];
+    Sum sum = {.terms = {room, 0, COUNT_OF(room)}};
+    accumulate(&sum, a, 1);
     accumulate(&sum, b, factor);
     return from_sum(sum);
 }
@@ -158,9 +160,8 @@ Expr *expr_mul(Expr *a, Expr *b)
 
 static Expr *extremum(ExprKind kind, Expr *a, Expr *b)
 {
-    Sum first = sum_of(a), second = sum_of(b);
     if (expr_is_constant(expr_sub(a, b)))
-        return (first.constant < second.constant) == (kind == EXPR_MIN) ? a : b;
+        return (sum_of(a).constant < sum_of(b).constant) == (kind == EXPR_MIN) ? a : b;
     return commutative_node(kind, a, b);
 }
 

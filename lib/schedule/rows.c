@@ -56,18 +56,24 @@ static const char *misfit(const Step *step, const Row *row, const void *options,
     return NULL;
 }
 
+/* The first row that fits, else the first that only lacks an option, else the first of all. */
+static int implied_row(const Step *step, const void *options)
+{
+    int lacking = -1;
+    for (int i = 0; step->rows[i].name; i++) {
+        if (misfit(step, &step->rows[i], options, true))
+            continue;
+        if (!misfit(step, &step->rows[i], options, false))
+            return i;
+        lacking = lacking < 0 ? i : lacking;
+    }
+    return lacking < 0 ? 0 : lacking;
+}
+
 const Row *choose_row(const Step *step, const void *options, Diagnostic *error)
 {
     int named = *(const int *)((const char *)options + choice_offset(step));
-    const Row *chosen = named < 0 ? NULL : &step->rows[named];
-    for (const Row *row = step->rows; named < 0 && row->name; row++) {
-        if (misfit(step, row, options, true))
-            continue;
-        if (!misfit(step, row, options, false))
-            return row;
-        chosen = chosen ? chosen : row;
-    }
-    chosen = chosen ? chosen : step->rows;
+    const Row *chosen = &step->rows[named < 0 ? implied_row(step, options) : named];
     const char *surplus = misfit(step, chosen, options, true),
                *missing = misfit(step, chosen, options, false);
     if (surplus)

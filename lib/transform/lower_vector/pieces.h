@@ -63,9 +63,9 @@ bool can_derive(const Op *op);
 Value *derive_piece(Lowering *self, Op *op, int index, Ints position, int64_t count);
 Value *derive_transposed(Lowering *self, Value *vector, Ints position, int dim, int64_t count);
 bool can_split_transfer(const Op *op);
-Value *derive_read(Lowering *self, Op *read, Ints position, int64_t count);
-void lower_write(Lowering *self, Op *write);
-Value *derive_reduced(Lowering *self, Op *reduction, Ints position, int64_t count);
+Value *derive_read(Lowering *self, Op *op, Ints position, int64_t count);
+void lower_write(Lowering *self, Op *op);
+Value *derive_reduced(Lowering *self, Op *op, Ints position, int64_t count);
 bool can_lower_contraction(const Op *op);
 void lower_contraction(Lowering *self, Op *op);
 /* sum + a * b, in one rounding where `--fp` and the target allow. */

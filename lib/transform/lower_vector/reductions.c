@@ -75,24 +75,27 @@ void lower_contraction(Lowering *self, Op *op)
     Builder *at = builder_before(op);
     Ints space = reduction_space(op), step = ints_filled(space.count, 0);
     Ints output = map_dims(maps_in(op_attr(op, "indexing_maps")).at[2]);
-    Values sums = {0};
+    Value *last = NULL;
     FOR_PIECES(cursor, self, total)
-    PUSH(sums, piece(self, operand(op, 2), cursor.position, cursor.count));
+    last = piece(self, operand(op, 2), cursor.position, cursor.count);
+    Value *so_far = operand(op, 2);
     do {
         load_shared_factors(self, op, step, output);
-        int n = 0;
         FOR_PIECES(cursor, self, total)
         {
             Ints point = point_at(step, output, &cursor);
             Value *a = factor_piece(self, op, 0, point, cursor.count);
             Value *b = factor_piece(self, op, 1, point, cursor.count);
-            sums.at[n] = build_multiply_add(self, at, a, b, sums.at[n]);
-            set_piece(self, total, cursor.position, cursor.count, sums.at[n++]);
+            Value *sum =
+                is_vector(total->type) ? piece(self, so_far, cursor.position, cursor.count) : last;
+            last = build_multiply_add(self, at, a, b, sum);
+            set_piece(self, total, cursor.position, cursor.count, last);
         }
+        so_far = total;
     } while (ints_advance(step, space));
     split_of(self, total)->is_stored = true;
     if (!is_vector(total->type))
-        replace_op(op, sums);
+        replace_op(op, VALUES(last));
 }
 
 static Value *combined(Builder *at, OpKind kind, Value *sum, Value *term)
