@@ -6,6 +6,7 @@
 #include "support/integer.h"
 #include "support/intern.h"
 #include "target/rows/scalars.h"
+#include "transform/common/symbols.h"
 
 enum { COLUMNS = 100, LONGEST_SPELLED_SPLAT = 64 };
 
@@ -38,11 +39,13 @@ static void write_elements(Text *out, Attr *elements, int64_t count)
 
 void add_global(Unit *unit, const Op *op)
 {
-    const char *symbol = op_attr(op, "sym_name")->text;
+    const char *symbol = symbol_name(op);
     Type *type = op_attr(op, "type")->type;
     Attr *initial = op_attr(op, "initial_value");
     bool has_elements = initial && initial->kind == ATTR_ELEMENTS;
-    bool is_external = !initial || (has_elements && !initial->data && element_count(type));
+    bool is_own_variable = !is_public(op) && !op_attr(op, "constant");
+    bool is_external =
+        initial ? has_elements && !initial->data && element_count(type) : !is_own_variable;
     Global *global = NEW(Global);
     *global = (Global){unit_name(unit, symbol + strspn(symbol, "_")), op_attr(op, "constant")};
     map_put(&unit->globals, symbol, global);
@@ -90,7 +93,7 @@ static const char *runner_row(const char *name, Type *type)
 void add_external(Unit *unit, Callee *callee)
 {
     const Op *op = callee->prepared->op;
-    const char *symbol = op_attr(op, "sym_name")->text;
+    const char *symbol = symbol_name(op);
     callee->is_runner = runner_row(symbol, op_attr(op, "function_type")->type);
     if (callee->is_runner && !map_get(&unit->taken, symbol)) {
         map_put(&unit->taken, symbol, symbol);

@@ -4,6 +4,7 @@
 
 #include "emit/code.h"
 #include "support/integer.h"
+#include "target/rows/template.h"
 
 enum { COLUMNS = 100, LEAST_ROOM = 40, CONTINUATION = 4, MAX_OPEN = 64 };
 
@@ -27,9 +28,9 @@ static void advance(Position *at, const char *c, int column)
         at->quote = *c == at->quote ? 0 : at->quote;
     else if (*c == '"' || *c == '\'' || (c[0] == '/' && c[1] == '*'))
         at->quote = *c;
-    else if (strchr("([{", *c))
+    else if (bracket_step(*c) > 0)
         at->open_columns[min_int(at->depth++, MAX_OPEN - 1)] = column + 1;
-    else if (strchr(")]}", *c) && at->depth)
+    else if (bracket_step(*c) < 0 && at->depth)
         at->depth--;
 }
 

@@ -32,7 +32,7 @@ static Binding loosest_operator(const char *text)
 {
     Binding loosest = OPERAND;
     for (int depth = 0; *text; text++) {
-        depth += (strchr("([{", *text) != NULL) - (strchr(")]}", *text) != NULL);
+        depth += bracket_step(*text);
         size_t length = !depth && *text == ' ' ? strspn(text + 1, "*/%+-<>=!?:&|^") : 0;
         if (length && text[length + 1] == ' ' && operator_binding(text + 1, length) > loosest)
             loosest = operator_binding(text + 1, length);
@@ -120,7 +120,9 @@ const char *fill(const char *template, Strings arguments)
             }
             template += 2;
         } else {
-            text_char(&out, *template ++);
+            size_t length = 1 + strcspn(template + 1, "$");
+            text_bytes(&out, template, length);
+            template += length;
         }
     }
     return text_finish(&out);

@@ -27,7 +27,7 @@ static Rows *related_scalar(const Rows *rows, const char *qualifier)
     (void)rows;
     if (!strcmp(qualifier, "runtime"))
         return runtime_rows();
-    return scalar_rows(strcmp(qualifier, "f32") ? integer_type(64) : float_type(TYPE_F32));
+    return strcmp(qualifier, "f32") ? NULL : scalar_rows(float_type(TYPE_F32));
 }
 
 Rows *runtime_rows(void)

@@ -47,7 +47,7 @@ static const char *written_row(const Rows *rows, const char *key)
 static const char *end_of_argument(const char *text)
 {
     for (int open = 0; *text && (open || !strchr(",)}", *text)); text++)
-        open += (strchr("([{", *text) != NULL) - (strchr(")]}", *text) != NULL);
+        open += bracket_step(*text);
     return text;
 }
 

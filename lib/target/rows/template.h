@@ -41,3 +41,9 @@ static inline bool is_word_character(char c)
 {
     return c == '_' || (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
 }
+
+/* 1 for an opening bracket, -1 for a closing one. */
+static inline int bracket_step(char c)
+{
+    return (c == '(' || c == '[' || c == '{') - (c == ')' || c == ']' || c == '}');
+}
