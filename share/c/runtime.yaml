@@ -3,6 +3,12 @@
 
 memref: struct ir_memref
 
+address: |
+  /* Unlike &base[i], this may lie outside the array, as when every lane of a mask is off. */
+  uintptr_t ir_address(const void *base, int64_t bytes)
+  {
+      return (uintptr_t)base + (uintptr_t)bytes;
+  }
 divide: |
   /* Defined for all operands: INT64_MIN / -1 wraps, and dividing by 0 gives 0. */
   int64_t ir_divide(int64_t a, int64_t b)

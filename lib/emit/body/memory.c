@@ -212,7 +212,8 @@ static bool print_access(Printer *p, const Op *op, const Access *access)
         print_strided_access(p, op, access, &view, indices);
         return true;
     }
-    const char *address = address_text(p, &view, indices);
+    const char *address = access->mask < 0 ? address_text(p, &view, indices)
+                                           : loose_address_text(p, &view, indices, base->type);
     if (access->value < 0) {
         define_value(p, result(op, 0), filled(p, op, template, address));
         return true;

@@ -108,6 +108,8 @@ void bind_view(Printer *p, Value *memref, View view);
 const char *pointer_type(Type *memref, bool is_const);
 const char *element_text(Printer *p, const View *view, Exprs indices);
 const char *address_text(Printer *p, const View *view, Exprs indices);
+/* For a place in a memref of this type that may be out of bounds, and is then not touched. */
+const char *loose_address_text(Printer *p, const View *view, Exprs indices, Type *type);
 const char *unranked_text(Printer *p, Value *memref);
 bool print_view_op(Printer *p, Op *op);
 

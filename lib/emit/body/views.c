@@ -96,6 +96,16 @@ const char *element_text(Printer *p, const View *view, Exprs indices)
                 expr_text(p, expr_add(view->shift, distance(view, indices))));
 }
 
+const char *loose_address_text(Printer *p, const View *view, Exprs indices, Type *type)
+{
+    Expr *bytes =
+        expr_times(expr_add(view->shift, distance(view, indices)), storage_bytes(type->element));
+    if (expr_is(bytes, 0))
+        return view->pointer;
+    return formatted("(%s)%s", pointer_type(type, view->is_const),
+                     APPLY(runtime_rows(), "address", view->pointer, expr_text(p, bytes)));
+}
+
 const char *address_text(Printer *p, const View *view, Exprs indices)
 {
     if (!indices.count && expr_is(view->shift, 0))

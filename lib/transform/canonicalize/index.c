@@ -79,11 +79,13 @@ bool simplify_comparison(Op *op)
 bool simplify_create_mask(Op *op)
 {
     Type *type = result(op, 0)->type;
-    for (int i = 0; i < type->rank; i++)
-        if (!is_at_most(expr_constant(type->shape[i]), index_of(operand(op, i))))
-            return false;
-    if (type->scalable || !type->rank)
+    bool is_full = true, is_empty = false;
+    for (int i = 0; i < type->rank; i++) {
+        is_full &= is_at_most(expr_constant(type->shape[i]), index_of(operand(op, i)));
+        is_empty |= is_at_most(index_of(operand(op, i)), expr_constant(0));
+    }
+    if (type->scalable || !type->rank || !(is_full || is_empty))
         return false;
-    replace_op(op, VALUES(build_splat_constant(builder_before(op), type, 1)));
+    replace_op(op, VALUES(build_splat_constant(builder_before(op), type, !is_empty)));
     return true;
 }

@@ -55,11 +55,11 @@ static bool drop_cast(Op *op, int index)
     return true;
 }
 
-static bool has_full_mask(const Transfer *transfer)
+static bool has_uniform_mask(const Transfer *transfer, bool is_on)
 {
     Attr *mask = transfer->mask ? constant_of(transfer->mask) : NULL;
     Bits bits;
-    return mask && attr_is_splat(mask, &bits) && bits;
+    return mask && attr_is_splat(mask, &bits) && bits == is_on;
 }
 
 static bool replace_by_read(Op *op, Transfer read)
@@ -88,7 +88,11 @@ bool simplify_element_read(Op *op)
 bool simplify_transfer_read(Op *op)
 {
     Transfer read = transfer_of(op);
-    if (has_full_mask(&read)) {
+    if (has_uniform_mask(&read, false)) {
+        replace_op(op, VALUES(build_broadcast(builder_before(op), read.padding, read.type)));
+        return true;
+    }
+    if (has_uniform_mask(&read, true)) {
         read.mask = NULL;
         return replace_by_read(op, read);
     }
@@ -110,8 +114,10 @@ bool simplify_transfer_read(Op *op)
 bool simplify_transfer_write(Op *op)
 {
     Transfer write = transfer_of(op);
-    if (has_full_mask(&write) || without_cast(write.base) != write.base) {
-        write.mask = has_full_mask(&write) ? NULL : write.mask;
+    if (has_uniform_mask(&write, false))
+        return replace_by_refined(op, op->num_results ? VALUES(write.base) : NO_VALUES);
+    if (has_uniform_mask(&write, true) || without_cast(write.base) != write.base) {
+        write.mask = has_uniform_mask(&write, true) ? NULL : write.mask;
         write.base = without_cast(write.base);
         return replace_by_write(op, write);
     }
