@@ -23,13 +23,6 @@ static int nesting_of(Expr *expr)
     return nesting;
 }
 
-static Op *counting_loop(Expr *atom)
-{
-    Op *loop =
-        atom->kind == EXPR_VALUE && is_index(atom->value->type) ? loop_of_index(atom->value) : NULL;
-    return loop && !op_attr(loop, "unsignedCmp") ? loop : NULL;
-}
-
 /* Within one loop, what is built from a leaf goes before the leaf. */
 static Term innermost_term(Sum sum)
 {
@@ -64,12 +57,12 @@ static int64_t least_with(Expr *rest, int64_t factor, Expr *value, int *fuel)
     return least(expr_add(rest, expr_times(value, factor)), fuel);
 }
 
-static int64_t least_with_index(Expr *rest, int64_t factor, const Op *loop, int *fuel)
+static int64_t least_with_index(Expr *rest, int64_t factor, IndexRange range, int *fuel)
 {
-    Expr *lower = index_of(for_lower(loop)), *upper = index_of(for_upper(loop));
+    Expr *lower = range.lower, *upper = range.upper;
     if (factor > 0)
         return least_with(rest, factor, lower, fuel);
-    Expr *step = index_of(for_step(loop)), *span = expr_sub(upper, lower);
+    Expr *step = range.step, *span = expr_sub(upper, lower);
     if (magnitude(lower) + magnitude(upper) > 0x1p60)
         return NO_BOUND;
     int64_t stride =
@@ -81,6 +74,16 @@ static int64_t least_with_index(Expr *rest, int64_t factor, const Op *loop, int 
         return by_upper;
     Expr *last = expr_plus(lower, floor_div(-negated_span - 1, stride) * stride);
     return max_int(by_upper, least_with(rest, factor, last, fuel));
+}
+
+static int64_t least_with_value(Expr *rest, int64_t factor, const Value *value, int *fuel)
+{
+    IndexRange range;
+    if (range_of_index(value, &range))
+        return least_with_index(rest, factor, range, fuel);
+    return factor > 0 && defined_by(value, VECTOR_VSCALE)
+               ? least_with(rest, factor, expr_constant(1), fuel)
+               : NO_BOUND;
 }
 
 static int64_t least_with_remainder(Expr *rest, int64_t factor, Expr *atom, int *fuel)
@@ -122,8 +125,7 @@ static int64_t least(Expr *expr, int *fuel)
     bool has_divisor = atom->rhs && expr_is_constant(atom->rhs) && atom->rhs->number > 0;
     switch (atom->kind) {
     case EXPR_VALUE:
-        return counting_loop(atom) ? least_with_index(rest, term.factor, counting_loop(atom), fuel)
-                                   : NO_BOUND;
+        return least_with_value(rest, term.factor, atom->value, fuel);
     case EXPR_EXTENT:
         return term.factor > 0 ? least(rest, fuel) : NO_BOUND;
     case EXPR_MUL:
@@ -171,10 +173,9 @@ static bool is_multiple(Expr *expr, int64_t divisor, int *fuel);
 
 static bool atom_is_multiple(Expr *atom, int64_t divisor, int *fuel)
 {
-    Op *loop = counting_loop(atom);
-    if (loop)
-        return is_multiple(index_of(for_step(loop)), divisor, fuel) &&
-               is_multiple(index_of(for_lower(loop)), divisor, fuel);
+    IndexRange range;
+    if (atom->kind == EXPR_VALUE && range_of_index(atom->value, &range))
+        return is_multiple(range.step, divisor, fuel) && is_multiple(range.lower, divisor, fuel);
     if (atom->kind == EXPR_MUL)
         return is_multiple(atom->lhs, divisor, fuel) || is_multiple(atom->rhs, divisor, fuel);
     bool follows_both = atom->kind == EXPR_MIN || atom->kind == EXPR_MAX || atom->kind == EXPR_MOD;

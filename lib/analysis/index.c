@@ -4,6 +4,7 @@
 #include "dialect/arith/build.h"
 #include "dialect/linalg/structured.h"
 #include "dialect/scf/build.h"
+#include "dialect/scf/syntax.h"
 #include "dialect/tensor/shape.h"
 
 /* Looking through stops at these, which keeps each query cheap on any input. */
@@ -140,6 +141,9 @@ static Value *same_shape_as(const Value *value)
         int index = op ? value->index : value->index - 1;
         return keeps_shape(loop, index) ? for_init(loop, index) : NULL;
     }
+    Op *owner = op ? NULL : block_owner(value->block);
+    if (owner && owner->kind == SCF_FORALL)
+        return operand(owner, owner->num_operands - value->block->arguments.count + value->index);
     if (op &&
         (op->kind == TENSOR_CAST || op->kind == MEMREF_CAST || op->kind == BUFFERIZATION_TO_TENSOR))
         return operand(op, 0)->type->rank == value->type->rank ? operand(op, 0) : NULL;
@@ -257,4 +261,27 @@ Exprs mixed_list(const Op *op, const char *attribute, int first)
     for (int i = 0; i < list.count; i++)
         exprs.at[i] = mixed_entry(op, list, first, i);
     return exprs;
+}
+
+/* `which` is 0 for the lower bound, 1 for the upper and 2 for the step. */
+static Expr *loop_bound(const Op *loop, int which, int dim)
+{
+    if (loop->kind == SCF_FOR)
+        return index_of(operand(loop, which));
+    int first = segment_start(loop, which);
+    if (loop->kind == SCF_PARALLEL)
+        return index_of(operand(loop, first + dim));
+    return mixed_entry(loop, attr_ints(op_attr(loop, forall_bounds[which].attribute)), first, dim);
+}
+
+bool range_of_index(const Value *value, IndexRange *range)
+{
+    Op *loop = value->block && is_index(value->type) ? block_owner(value->block) : NULL;
+    if (!loop || !(loop->kind == SCF_FOR ? !value->index && !op_attr(loop, "unsignedCmp")
+                                         : loop->kind == SCF_FORALL || loop->kind == SCF_PARALLEL))
+        return false;
+    range->lower = loop_bound(loop, 0, value->index);
+    range->upper = loop_bound(loop, 1, value->index);
+    range->step = loop_bound(loop, 2, value->index);
+    return true;
 }

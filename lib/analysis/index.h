@@ -18,5 +18,12 @@ Ints static_values(Exprs exprs);
 /* No leaf is defined in `op`'s regions. */
 bool is_invariant_in(Expr *expr, const Op *op);
 
+typedef struct {
+    Expr *lower, *upper, *step;
+} IndexRange;
+
+/* False unless `value` is an index of an scf.for, scf.forall or scf.parallel. */
+bool range_of_index(const Value *value, IndexRange *range);
+
 /* The tensor that `value` is an updated version of (an init, the target of an insert), or NULL. */
 Value *destination_of(const Value *value);

@@ -95,7 +95,8 @@ static bool execute(const Job *job, const RunOptions *options, Op *function, Arr
     note(function->location, "%s @%s", options->native ? "compiling" : "interpreting",
          function_name(function));
     if (!options->native)
-        return interpret(function, inputs, (InterpretOptions){0}, outcome, error) == RUN_FINISHED;
+        return interpret(function, inputs, (InterpretOptions){.vscale = inputs_given->vscale},
+                         outcome, error) == RUN_FINISHED;
     Ops functions = {0};
     PUSH(functions, function);
     const Executable *executable = build_executable(job->module, functions, error);

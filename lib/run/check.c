@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     Side reference, candidate;
     const CheckOptions *options;
+    const InputOptions *inputs;
     Tolerance tolerance;
     Map helpers; /* the names that a checked function without arguments calls */
     Diagnostics *warnings;
@@ -42,7 +43,8 @@ static bool run_side(Checker *checker, Side *side, int index, Arrays inputs, boo
                      Outcome *outcome)
 {
     if (!is_compiled)
-        return interpret(side->functions.at[index], inputs, (InterpretOptions){0}, outcome,
+        return interpret(side->functions.at[index], inputs,
+                         (InterpretOptions){.vscale = checker->inputs->vscale}, outcome,
                          checker->error) == RUN_FINISHED;
     if (!side->executable)
         side->executable = build_executable(side->module, side->functions, checker->error);
@@ -55,7 +57,8 @@ static bool run_reference(Checker *checker, Trial *trial)
     Side *side = &checker->reference;
     Op *function = side->functions.at[trial->index];
     InterpretOptions options = {.step_limit =
-                                    checker->options->interpret ? 0 : MOST_INTERPRETED_STEPS};
+                                    checker->options->interpret ? 0 : MOST_INTERPRETED_STEPS,
+                                .vscale = checker->inputs->vscale};
     RunStatus status =
         interpret(function, trial->inputs, options, &trial->expected, checker->error);
     trial->is_large = status == RUN_TOO_LONG;
@@ -137,8 +140,8 @@ static void excuse_unspecified(const Checker *checker, Trial *trial)
 {
     Outcome other;
     if (interpret(checker->reference.functions.at[trial->index], trial->inputs,
-                  (InterpretOptions){.zeroes_unspecified = true}, &other,
-                  &(Diagnostic){0}) != RUN_FINISHED)
+                  (InterpretOptions){.zeroes_unspecified = true, .vscale = checker->inputs->vscale},
+                  &other, &(Diagnostic){0}) != RUN_FINISHED)
         return;
     for (int i = 0; i < trial->comparisons.count; i++)
         if (observed(&other, trial->compared.at[i]))
@@ -318,6 +321,7 @@ bool check_modules(Op *reference, Op *candidate, const CheckOptions *options,
     Checker checker = {.reference.module = reference,
                        .candidate.module = candidate,
                        .options = options,
+                       .inputs = inputs,
                        .warnings = warnings,
                        .error = error};
     FpMode fp;

@@ -17,10 +17,12 @@ const Option input_options[] = {
            .value_name = "FILE"),
     OPTION(InputOptions, shape, STRINGS, "the shape of each dynamic argument in order, as 4x5"),
     OPTION(InputOptions, seed, INT, "of the random arguments", .fallback = "0"),
+    OPTION(InputOptions, vscale, INT, "what vector.vscale gives in the interpreter",
+           .fallback = "1"),
     {0},
 };
 
-enum { MAX_MAGNITUDE_BITS = 10 };
+enum { MAX_MAGNITUDE_BITS = 10, MAX_VSCALE = 1024 };
 
 static bool parse_sizes(const char *text, Ints *sizes)
 {
@@ -40,7 +42,8 @@ bool check_input_options(const InputOptions *options, Diagnostic *error)
         if (!parse_sizes(options->shape.at[i], &(Ints){0}))
             return fail(error, NULL, "'%s' is not a shape; write sizes joined by x, as in 4x5",
                         options->shape.at[i]);
-    return true;
+    return (options->vscale >= 1 && options->vscale <= MAX_VSCALE) ||
+           fail(error, NULL, "--vscale takes a number from 1 to %d", MAX_VSCALE);
 }
 
 /* SplitMix64. */

@@ -7,12 +7,12 @@
 
 typedef struct {
     Strings input, shape;
-    int64_t seed;
+    int64_t seed, vscale;
 } InputOptions;
 
 extern const Option input_options[];
 
-/* Rejects a --shape that is not one. */
+/* Rejects a --shape that is not one, and a --vscale out of range. */
 bool check_input_options(const InputOptions *options, Diagnostic *error);
 /* An array per argument; a scalar has rank 0. `demands` is from `find_demands`. */
 bool make_inputs(const Op *function, const InputOptions *options, const Map *demands,

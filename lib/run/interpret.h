@@ -7,6 +7,7 @@
 typedef struct {
     int64_t step_limit;      /* about the number of scalar ops to give up after; 0 for no limit */
     bool zeroes_unspecified; /* what was never written reads as zero, and not as poison */
+    int64_t vscale;          /* what vector.vscale gives; at least 1 */
 } InterpretOptions;
 
 typedef enum { RUN_FINISHED, RUN_FAILED, RUN_TOO_LONG } RunStatus;

@@ -163,6 +163,11 @@ static void run_step(Machine *m, Instruction *in)
         array_set(vector, lane, bits_from_int(vector->element, lane));
 }
 
+static void run_vscale(Machine *m, Instruction *in)
+{
+    set_bits_result(m, in, 0, (Bits)m->options.vscale);
+}
+
 /* A mask of rank 0 has one bound. */
 static void run_make_mask(Machine *m, Instruction *in)
 {
@@ -227,6 +232,7 @@ const Rule vector_rules[] = {
     {VECTOR_INTERLEAVE, run_interleave},
     {VECTOR_DEINTERLEAVE, run_deinterleave},
     {VECTOR_STEP, run_step},
+    {VECTOR_VSCALE, run_vscale},
     {VECTOR_CREATE_MASK, run_make_mask},
     {VECTOR_CONSTANT_MASK, run_make_mask},
     {VECTOR_MASK, run_mask},

@@ -193,13 +193,19 @@ static Type *part_type(Type *part, Ints sizes)
     return with_shape(part, shape);
 }
 
+Attr *build_insertion_operands(Builder *at, Value *part, Value *into, Slice slice, Values *operands)
+{
+    PUSH(*operands, build_shaped_cast(at, part, part_type(part->type, static_values(slice.sizes))));
+    PUSH(*operands, into);
+    return build_slice_lists(at, slice, operands);
+}
+
 Value *build_insert_slice(Builder *at, Value *part, Value *into, Slice slice)
 {
     if (part->type->rank == into->type->rank && slices_equal(slice, whole_slice(into)))
         return build_shaped_cast(at, part, into->type);
-    part = build_shaped_cast(at, part, part_type(part->type, static_values(slice.sizes)));
-    Values operands = VALUES(part, into);
-    Attr *attrs = build_slice_lists(at, slice, &operands);
+    Values operands = {0};
+    Attr *attrs = build_insertion_operands(at, part, into, slice, &operands);
     return result(build(at, TENSOR_INSERT_SLICE, operands, TYPES(into->type), attrs), 0);
 }
 

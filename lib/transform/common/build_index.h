@@ -18,6 +18,9 @@ Value *build_slice(Builder *at, Value *source, Slice slice);
 Value *build_reduced_slice(Builder *at, Value *source, Slice slice, Ints kept);
 /* `part` may lack dims of size 1. */
 Value *build_insert_slice(Builder *at, Value *part, Value *into, Slice slice);
+/* Fills an empty list with the operands of such an op, and returns its attributes. */
+Attr *build_insertion_operands(Builder *at, Value *part, Value *into, Slice slice,
+                               Values *operands);
 /* One element of a tensor or memref. Storing gives the new tensor, or NULL for a memref. */
 Value *build_load(Builder *at, Value *source, Values indices);
 Value *build_store(Builder *at, Value *element, Value *into, Values indices);

@@ -1,0 +1,58 @@
+#include "transform/common/parallel.h"
+
+#include "transform/common/build_index.h"
+
+static Block *add_body(Op *loop, int rank)
+{
+    Block *body = region_add_block(&loop->regions[0], NO_TYPES);
+    for (int i = 0; i < rank; i++)
+        block_add_argument(body, index_type());
+    return body;
+}
+
+Op *build_forall(Builder *at, Exprs counts, Values outputs, Attr *mapping)
+{
+    Values operands = {0};
+    Ints upper = build_mixed(at, counts, &operands);
+    Attr *attrs = ATTRS({"staticLowerBound", dense_array_attr(64, ints_filled(counts.count, 0))},
+                        {"staticUpperBound", dense_array_attr(64, upper)},
+                        {"staticStep", dense_array_attr(64, ints_filled(counts.count, 1))},
+                        {"mapping", mapping}, SEGMENTS(0, operands.count, 0, outputs.count));
+    PUSH_ALL(operands, outputs);
+    Op *forall = build(at, SCF_FORALL, operands, types_of(outputs), attrs);
+    Block *body = add_body(forall, counts.count);
+    for (int i = 0; i < outputs.count; i++)
+        named(block_add_argument(body, outputs.at[i]->type), "shared");
+    Op *end = build(builder_at_end(body, at->location), SCF_FORALL_IN_PARALLEL, NO_VALUES, NO_TYPES,
+                    NULL);
+    region_add_block(&end->regions[0], NO_TYPES);
+    return forall;
+}
+
+Value *forall_shared(const Op *forall, int output)
+{
+    Values arguments = op_body(forall)->arguments;
+    return arguments.at[arguments.count - forall->num_results + output];
+}
+
+void build_parallel_insert(Op *forall, Value *part, int output, Slice slice)
+{
+    Op *end = op_body(forall)->last;
+    Values operands = {0};
+    Attr *attrs = build_insertion_operands(builder_before(end), part, forall_shared(forall, output),
+                                           slice, &operands);
+    build(builder_at_end(op_body(end), end->location), TENSOR_PARALLEL_INSERT_SLICE, operands,
+          NO_TYPES, attrs);
+}
+
+Op *build_parallel(Builder *at, Exprs lower, Exprs upper, Exprs steps)
+{
+    Exprs bounds = exprs_copy(lower);
+    PUSH_ALL(bounds, upper);
+    PUSH_ALL(bounds, steps);
+    Op *loop = build(at, SCF_PARALLEL, build_indices(at, bounds), NO_TYPES,
+                     ATTRS(SEGMENTS(lower.count, upper.count, steps.count, 0)));
+    build(builder_at_end(add_body(loop, lower.count), at->location), SCF_REDUCE, NO_VALUES,
+          NO_TYPES, NULL);
+    return loop;
+}
