@@ -53,6 +53,11 @@ END
     run -1 grep _mm256 add.c
 }
 
+@test "the example of ir-target(5) works" {
+    sed -n '/^extends: avx512/,/^.Ed/p' "$root/man/ir-target.5" | sed '$d' >narrow.yaml
+    sed 's/arith.addf %a, %b/math.rsqrt %a/' add.mlir | ir-emit-c --target narrow.yaml | grep -q rsqrt14
+}
+
 @test "an op whose row is hidden, or refers to itself, becomes scalar code" {
     for row in '~' '"${arith.addf}"'; do
         printf '%s\n' 'extends: avx2' "tables: {f32x8: {arith.addf: $row}}" >hidden.yaml

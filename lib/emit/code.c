@@ -159,7 +159,7 @@ static Lines kept_lines(const Code *code)
     Lines lines = {0};
     for (int i = 0; i < code->lines.count; i++) {
         Line *line = code->lines.at[i];
-        if (line->kind == CLOSING && LAST(lines)->kind == MIDDLE)
+        if (line->kind == CLOSING && lines.count && LAST(lines)->kind == MIDDLE)
             lines.count--;
         if (line->is_kept && !(line->unless && line->unless->is_kept))
             PUSH(lines, line);

@@ -147,7 +147,7 @@ typedef struct {
 static const char *definition_of(const Unit *unit, const char *name)
 {
     const char *text = map_get(&unit->definitions, name);
-    if (text || strncmp(name, "ir_", 3))
+    if (text || strncmp(name, "ir_", 3) != 0)
         return text;
     text = scalar_helper(name);
     text = text ? text : map_get(&unit->target->intrinsics->helpers, name);

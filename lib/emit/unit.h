@@ -50,7 +50,7 @@ bool has_vectors(const Op *root);
 const char *target_prefix(const Unit *unit);
 
 /* globals.c */
-void add_global(Unit *unit, const Op *global);
+void add_global(Unit *unit, const Op *op);
 /* Decides how a function without a body is declared or defined. */
 void add_external(Unit *unit, Callee *callee);
 
@@ -59,7 +59,7 @@ bool returns_value(const Callee *callee);
 const char *callee_signature(Unit *unit, const Callee *callee);
 void print_callee(Unit *unit, Callee *callee);
 
-/* entry.c: a public function, and its companions. */
+/* interface.c and entry.c: a public function, and its companions. */
 typedef struct {
     const Entry *entry;
     const char *name;
@@ -70,6 +70,8 @@ typedef VEC(Interface) Interfaces;
 
 /* Takes the public names, before any other. */
 Interfaces name_interfaces(Unit *unit, const char *prefix);
+void name_parameters(const Unit *unit, Interface *interface);
+const char *result_name(const Entry *entry, int position);
 /* Adds to the unit's functions, and the declarations to `header`. */
 void print_interface(Unit *unit, Interface *interface, Text *header);
 /* A comment's lines that give the function as it was written. */

@@ -63,6 +63,20 @@ static bool add_register(const Target *target, const Yaml *entry, const Yaml *ta
     return true;
 }
 
+/* A mask is of no use with more lanes than any vector that it could go with. */
+static void drop_long_masks(Intrinsics *intrinsics)
+{
+    int64_t most_lanes = 0;
+    for (int i = 0; i < intrinsics->registers.count; i++)
+        if (intrinsics->registers.at[i]->element->width > 1)
+            most_lanes = max_int(most_lanes, intrinsics->registers.at[i]->lanes);
+    int kept = 0;
+    for (int i = 0; i < intrinsics->registers.count; i++)
+        if (intrinsics->registers.at[i]->lanes <= most_lanes)
+            intrinsics->registers.at[kept++] = intrinsics->registers.at[i];
+    intrinsics->registers.count = kept;
+}
+
 static bool load_registers(const Target *target, Diagnostic *error)
 {
     Intrinsics *intrinsics = (Intrinsics *)target->intrinsics;
@@ -85,6 +99,7 @@ static bool load_registers(const Target *target, Diagnostic *error)
     for (int i = 0; vectors && i < vectors->items.count; i++)
         if (!add_register(target, vectors->items.at[i], tables, error))
             return false;
+    drop_long_masks(intrinsics);
     return true;
 }
 

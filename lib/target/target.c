@@ -266,10 +266,10 @@ static Attr *changes_attr(const Target *target)
         return NULL;
     Yaml changes = {.kind = YAML_MAP};
     Yaml extends = {.kind = YAML_TEXT, .key = "extends", .text = intrinsics->stock};
-    if (strcmp(target->name, intrinsics->stock))
+    if (strcmp(target->name, intrinsics->stock) != 0)
         PUSH(changes.items, &extends);
     for (int i = 0; i < intrinsics->changes->items.count; i++)
-        if (strcmp(intrinsics->changes->items.at[i]->key, "extends"))
+        if (strcmp(intrinsics->changes->items.at[i]->key, "extends") != 0)
             PUSH(changes.items, intrinsics->changes->items.at[i]);
     Text text = {0};
     yaml_write(&text, &changes);

@@ -78,13 +78,11 @@ void print_return(Printer *p, Values results)
                         FILL(expr_is_constant(padded) ? "$0" : "(size_t)$0", expr_text(p, padded)));
         return;
     }
+    for (int i = 0; p->is_public && i < results.count; i++)
+        print_public_result(p, p->outputs.at[i], results.at[i]);
     Strings texts = p->is_public ? (Strings){0} : texts_of(p, results);
-    for (int i = 0; i < p->outputs.count; i++) {
-        if (p->is_public)
-            print_public_result(p, p->outputs.at[i], results.at[i]);
-        else
-            print_statement(p, "*%s = %s;", p->outputs.at[i], texts.at[i]);
-    }
+    for (int i = 0; i < texts.count; i++)
+        print_statement(p, "*%s = %s;", p->outputs.at[i], texts.at[i]);
     if (p->returns == RETURNS_STATUS)
         print_statement(p, "return 0;");
 }

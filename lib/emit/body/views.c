@@ -319,7 +319,9 @@ static void print_dim(Printer *p, const Op *op)
 
 static bool print_query(Printer *p, Op *op)
 {
-    Value *memref = op->num_operands ? operand(op, 0) : NULL;
+    if (!op->num_operands)
+        return false;
+    Value *memref = operand(op, 0);
     switch (op->kind) {
     case MEMREF_DIM:
         print_dim(p, op);

@@ -41,7 +41,7 @@ static const char *resized(const char *vector, Rows *from, Rows *to)
 
 static bool is_pattern_for(const char *key, Ints lanes)
 {
-    if (strncmp(key, "shuffle ", 8))
+    if (strncmp(key, "shuffle ", 8) != 0)
         return false;
     char *next = (char *)key + 8;
     for (int i = 0; i < lanes.count; i++)

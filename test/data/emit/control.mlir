@@ -116,9 +116,11 @@ func.func private @every_other(%count: index) {
   %mask = vector.create_mask %count : vector<3xi1>
   %odd = tensor.extract_slice %all[0] [3] [%count] : tensor<7xi32> to tensor<3xi32>
   %some = vector.transfer_read %odd[%c0], %pad, %mask {in_bounds = [true]} : tensor<3xi32>, vector<3xi32>
-  %even = tensor.extract_slice %all[1] [3] [%count] : tensor<7xi32> to tensor<3xi32>
-  %written = vector.transfer_write %some, %even[%c0] {in_bounds = [true]} : vector<3xi32>, tensor<3xi32>
-  %whole = tensor.insert_slice %written into %all[1] [3] [%count] : tensor<3xi32> into tensor<7xi32>
+  %empty = tensor.empty() : tensor<7xi32>
+  %filled = linalg.fill ins(%pad : i32) outs(%empty : tensor<7xi32>) -> tensor<7xi32>
+  %even = tensor.extract_slice %filled[1] [3] [%count] : tensor<7xi32> to tensor<3xi32>
+  %written = vector.transfer_write %some, %even[%c0], %mask {in_bounds = [true]} : vector<3xi32>, tensor<3xi32>
+  %whole = tensor.insert_slice %written into %filled[1] [3] [%count] : tensor<3xi32> into tensor<7xi32>
   %shown = vector.transfer_read %whole[%c0], %pad {in_bounds = [true]} : tensor<7xi32>, vector<7xi32>
   vector.print %shown : vector<7xi32>
   return
