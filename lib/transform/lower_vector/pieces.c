@@ -30,11 +30,9 @@ Ints moved(Ints position, int dim, int64_t by)
     return there;
 }
 
-static void measure(Cursor *cursor)
+int64_t piece_start(int64_t lane, int64_t width, int64_t lanes)
 {
-    cursor->count = cursor->shape.count
-                        ? min_int(cursor->lanes, LAST(cursor->shape) - LAST(cursor->position))
-                        : 1;
+    return min_int(lane - lane % lanes, max_int(width - lanes, 0));
 }
 
 Cursor first_piece(const Lowering *self, const Value *vector)
@@ -43,7 +41,7 @@ Cursor first_piece(const Lowering *self, const Value *vector)
     Cursor cursor = {.shape = shape,
                      .position = ints_filled(shape.count, 0),
                      .lanes = max_int(lanes_for(self, vector), 1)};
-    measure(&cursor);
+    cursor.count = shape.count ? min_int(cursor.lanes, LAST(shape)) : 1;
     return cursor;
 }
 
@@ -52,7 +50,9 @@ void next_piece(Cursor *cursor)
     if (cursor->shape.count)
         LAST(cursor->position) += cursor->count - 1;
     cursor->is_done = !ints_advance(cursor->position, cursor->shape);
-    measure(cursor);
+    if (cursor->shape.count)
+        LAST(cursor->position) =
+            piece_start(LAST(cursor->position), LAST(cursor->shape), cursor->lanes);
 }
 
 Cursor cursor_at(const Lowering *self, const Value *vector, Ints position, int64_t count)
@@ -73,7 +73,7 @@ Value *name_piece(Value *value, const char *base, const Cursor *cursor)
             text_printf(&name,
                         name.length > 2 && !strcmp(name.bytes + name.length - 2, "_v") ? "%lld"
                                                                                        : "_%lld",
-                        (long long)(cursor->position.at[dim] / step));
+                        (long long)ceil_div(cursor->position.at[dim], step));
     }
     value->name = text_finish(&name);
     return value;
@@ -164,12 +164,12 @@ static Value *cut_piece(Builder *at, Value *vector, Ints position, int64_t count
 /* Out of the register that holds it, or lane by lane if it straddles two. */
 static Value *cut_stored(Lowering *self, Value *vector, Ints position, int64_t count)
 {
-    int64_t lanes = lanes_for(self, vector), lane = LAST(position) % lanes;
+    int last = position.count - 1;
+    int64_t lanes = lanes_for(self, vector), width = vector->type->shape[last];
+    int64_t lane = LAST(position) - piece_start(LAST(position), width, lanes);
     if (lane + count > lanes)
-        return gather_lanes(self, vector, position, position.count - 1, count);
-    Ints start = moved(position, position.count - 1, -lane);
-    Value *holder = piece(self, vector, start,
-                          min_int(lanes, vector->type->shape[position.count - 1] - LAST(start)));
+        return gather_lanes(self, vector, position, last, count);
+    Value *holder = piece(self, vector, moved(position, last, -lane), min_int(lanes, width));
     return cut_piece(place_for(self, vector), holder, INTS(lane), count);
 }
 

@@ -39,7 +39,7 @@ void set_piece(Lowering *self, const Value *vector, Ints position, int64_t count
 /* Where to build the pieces of `vector`: as late as is right for the current user. */
 Builder *place_for(Lowering *self, const Value *vector);
 
-/* Visits the register-sized pieces in row-major order. */
+/* Visits the register-sized pieces in row-major order. The last two of a row may overlap. */
 typedef struct {
     Ints shape, position;
     int64_t lanes, count;
@@ -48,6 +48,8 @@ typedef struct {
 
 #define FOR_PIECES(cursor, self, vector)                                                           \
     for (Cursor cursor = first_piece(self, vector); !(cursor).is_done; next_piece(&(cursor)))
+/* The last piece of a row steps back to be whole: a few lanes done twice cost less than a mask. */
+int64_t piece_start(int64_t lane, int64_t width, int64_t lanes);
 Cursor first_piece(const Lowering *self, const Value *vector);
 void next_piece(Cursor *cursor);
 Cursor cursor_at(const Lowering *self, const Value *vector, Ints position, int64_t count);

@@ -21,8 +21,9 @@ static Ints shuffle_lanes(int count, int distance, int group, bool is_upper)
 Value *derive_transposed(Lowering *self, Value *vector, Ints position, int dim, int64_t count)
 {
     int last = position.count - 1, size = (int)count;
-    int64_t column = position.at[last] % count;
-    if ((count & (count - 1)) || position.at[last] - column + count > vector->type->shape[last])
+    int64_t width = vector->type->shape[last],
+            column = position.at[last] - piece_start(position.at[last], width, count);
+    if ((count & (count - 1)) || count > width)
         return NULL;
     Ints corner = moved(position, last, -column);
     Values rows = ZEROED(Values, size);
