@@ -57,7 +57,7 @@ typedef struct {
 void plan_schedule(const Context *context, Op *module, Text *yaml)
 {
     VEC(Product) products = {0};
-    Map seen = {0};
+    Map seen = {0}, memo = {0};
     Ops ops = ops_within(module);
     bool has_tags = false;
     for (int i = 0; i < ops.count; i++) {
@@ -68,7 +68,8 @@ void plan_schedule(const Context *context, Op *module, Text *yaml)
         int64_t position = map_get_int(&seen, name);
         map_put_int(&seen, name, position + 1);
         has_tags |= op_attr(op, "ir.tag") != NULL;
-        if (products.count <= MAX_SPELLED_OUT && is_sure_to_tile(context, op))
+        if (products.count <= MAX_SPELLED_OUT && is_sure_to_tile(context, op) &&
+            is_tiled_by_plan(context->target, context->fp, op, &memo))
             PUSH(products, (Product){op, position, plan_tiles(context->target, context->fp, op)});
     }
     /* Last first: tiling an op makes copies of it, which would move the positions after it. */

@@ -29,6 +29,14 @@ typedef struct {
 VectorPlan plan_vectors(const Target *target, FpMode fp, Op *op);
 TilePlan plan_tiles(const Target *target, FpMode fp, Op *op);
 
+/* Blocks of rows for the chain of passes that ends in `last`, if there is one and it needs them. */
+bool plan_row_blocks(const Target *target, FpMode fp, Op *last, Level *level, Ops *members);
+
+/* The op is one that gets loops, which its neighbours then join. `memo` starts out empty. */
+bool is_tiled_by_plan(const Target *target, FpMode fp, Op *op, Map *memo);
+
+/* A size of at most `limit`, in whole `unit`s, that cuts `extent` evenly, or else about evenly. */
+int64_t even_block(int64_t extent, int64_t limit, int64_t unit);
 /* The most that a packed copy may take and still stay in cache while it is reused. */
 int64_t packing_budget(const Target *target);
 /* Whether to copy a block that is read `reuse` times as vectors into a dense buffer first. */

@@ -17,8 +17,7 @@ bool packing_pays(const Target *target, int64_t bytes, int64_t reuse, bool is_tr
     return is_transposed || (reuse >= MIN_REUSE && bytes > target->l1_bytes / 2);
 }
 
-/* A size of at most `limit`, in whole `unit`s, that cuts `extent` evenly, or else about evenly. */
-static int64_t even_block(int64_t extent, int64_t limit, int64_t unit)
+int64_t even_block(int64_t extent, int64_t limit, int64_t unit)
 {
     int64_t units = ceil_div(extent, unit), most = max_int(limit / unit, 1);
     for (int64_t size = min_int(most, units); 3 * size >= 2 * most; size--)
@@ -101,6 +100,11 @@ TilePlan plan_tiles(const Target *target, FpMode fp, Op *op)
     Exprs extents = loop_extents(&s);
     VectorPlan vectors = plan_vectors(target, fp, op);
     TilePlan plan = {0};
+    Level rows;
+    if (plan_row_blocks(target, fp, op, &rows, &(Ops){0})) {
+        PUSH(plan.levels, rows);
+        return plan;
+    }
     if (vectors.lane_loop < 0 || (vectors.lanes == 1 && !vectors.has_reuse))
         return plan;
     add_level(&plan, plan_blocks(target, &s, &vectors, extents), extents);

@@ -5,7 +5,7 @@
 #include "support/integer.h"
 #include "target/cost.h"
 
-enum { UNKNOWN_SIZE = 1024, ELEMENTWISE_UNROLL = 4 };
+enum { UNKNOWN_SIZE = 1024, ELEMENTWISE_UNROLL = 4, MIN_SUMMED_LANES = 5 };
 
 typedef struct {
     const Target *target;
@@ -107,7 +107,8 @@ static int choose_lane_loop(const Problem *p, FpMode fp)
     int stored = contiguous_loop(p, output, !is_small);
     int loaded = input < 0 ? -1 : contiguous_loop(p, input, true);
     bool can_sum = loaded >= 0 && has_loop(p->sequential, loaded) && p->plan.lanes > 1 &&
-                   p->extents.at[loaded] >= p->plan.lanes && may_sum_in_lanes(p, fp);
+                   p->extents.at[loaded] >= min_int(p->plan.lanes, MIN_SUMMED_LANES) &&
+                   may_sum_in_lanes(p, fp);
     if (can_sum &&
         (stored < 0 || p->extents.at[stored] == 1 ||
          (has_loop(loops_of_operand(&p->s, input), stored) && sharing_loop(p, stored) < 0)))

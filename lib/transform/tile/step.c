@@ -21,9 +21,10 @@ static const Option options[] = {
 
 static bool wants(const Context *context, Op *op, const void *given)
 {
-    (void)context;
     const TileOptions *chosen = given;
-    return has_trait(op, STRUCTURED) && (chosen->sizes.count || is_anchor(op));
+    return has_trait(op, STRUCTURED) &&
+           (chosen->sizes.count ||
+            is_tiled_by_plan(context->target, context->fp, op, context->shared));
 }
 
 static void apply_options(const TileOptions *chosen, Tiling *tiling)
