@@ -166,5 +166,9 @@ bool is_tiled_by_plan(const Target *target, FpMode fp, Op *op, Map *memo)
         }
     }
     int64_t role = map_get_int(memo, op);
-    return role == STANDS_ALONE ? is_anchor(op) : role == LEADS_ROWS;
+    if (role != STANDS_ALONE)
+        return role == LEADS_ROWS;
+    /* In a loop it is a tile already, and only a product gains from a second level. */
+    return is_anchor(op) &&
+           (!has_trait(op_parent(op), LOOP) || plan_vectors(target, fp, op).has_reuse);
 }

@@ -18,6 +18,7 @@ typedef struct {
 } Varying;
 
 typedef struct {
+    const Context *context;
     Structured s;
     Builder *at;
     Ints sizes;
@@ -269,8 +270,24 @@ static Varying vectorize_index(const Vectorizer *v, int64_t loop)
     return (Varying){build_value(v->at, VECTOR_STEP, NO_VALUES, type, NULL), loop_bit(loop)};
 }
 
+/* One division then serves a whole row. Half precision has too little range for that. */
+static bool divides_by_reciprocal(const Vectorizer *v, const Op *op)
+{
+    if (op->kind != ARITH_DIVF || v->context->fp == FP_STRICT || result(op, 0)->type->width < 32)
+        return false;
+    LoopSet lanes = loop_bit(LAST(v->order));
+    return (varying_of(v, operand(op, 0)).loops & ~varying_of(v, operand(op, 1)).loops & lanes) !=
+           0;
+}
+
 static void vectorize_scalar_op(Vectorizer *v, const Op *op)
 {
+    if (divides_by_reciprocal(v, op)) {
+        Varying one = {build_constant(v->at, float_attr(result(op, 0)->type, 1)), 0};
+        Varying reciprocal = combine(v, ARITH_DIVF, one, varying_of(v, operand(op, 1)));
+        define(v, result(op, 0), combine(v, ARITH_MULF, varying_of(v, operand(op, 0)), reciprocal));
+        return;
+    }
     if (op->kind == LINALG_INDEX || op->kind == AFFINE_APPLY) {
         define(v, result(op, 0),
                op->kind == AFFINE_APPLY ? vectorize_affine(v, op)
@@ -375,9 +392,10 @@ static void choose_dims(Vectorizer *v, int lane_loop)
     PUSH(v->order, lane_loop);
 }
 
-void vectorize_tile(Op *op, Ints sizes, int lane_loop)
+void vectorize_tile(const Context *context, Op *op, Ints sizes, int lane_loop)
 {
-    Vectorizer v = {.s = structured_of(op), .at = builder_before(op), .sizes = sizes};
+    Vectorizer v = {
+        .context = context, .s = structured_of(op), .at = builder_before(op), .sizes = sizes};
     Expr *lane_end = index_simplify(loop_extents(&v.s).at[lane_loop]);
     v.lane_end = expr_is_constant(lane_end) ? NULL : lane_end;
     choose_dims(&v, lane_loop);

@@ -89,7 +89,7 @@ static void vectorize_remainder(const Context *context, Op *op, const VectorPlan
 {
     Ints sizes = static_values(simplified_extents(op));
     if (ints_find(sizes, DYNAMIC) < 0) {
-        vectorize_tile(op, sizes, plan->lane_loop);
+        vectorize_tile(context, op, sizes, plan->lane_loop);
         return;
     }
     for (int loop = 0; loop < sizes.count; loop++)
@@ -97,7 +97,7 @@ static void vectorize_remainder(const Context *context, Op *op, const VectorPlan
             sizes.at[loop] = remainder_size(op, plan, loop);
     Ops tiles = cut(context, op, plan, sizes, 0);
     for (int i = 0; i < tiles.count; i++)
-        vectorize_tile(tiles.at[i], sizes, plan->lane_loop);
+        vectorize_tile(context, tiles.at[i], sizes, plan->lane_loop);
 }
 
 bool vectorize_op(const Context *context, Op *op, Diagnostic *why)
@@ -115,7 +115,7 @@ bool vectorize_op(const Context *context, Op *op, Diagnostic *why)
         return false;
     if (ints_equal(sizes, known)) {
         build_size_checks(op);
-        vectorize_tile(op, sizes, plan.lane_loop);
+        vectorize_tile(context, op, sizes, plan.lane_loop);
         return true;
     }
     if (plan.lanes == 1 && !plan.has_reuse && !context->is_explicit &&

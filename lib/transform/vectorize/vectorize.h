@@ -11,4 +11,4 @@ bool vectorize_op(const Context *context, Op *op, Diagnostic *why);
 bool can_vectorize_tile(const Context *context, const Structured *s, Ints sizes, int lane_loop,
                         Diagnostic *why);
 /* Every extent is static, except that the lane loop's may be anything up to its size. */
-void vectorize_tile(Op *op, Ints sizes, int lane_loop);
+void vectorize_tile(const Context *context, Op *op, Ints sizes, int lane_loop);
