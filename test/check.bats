@@ -135,6 +135,9 @@ END
     sed 's/tensor.empty()/arith.constant dense<0>/' reference.mlir >zeroed.mlir
     assert_same_results reference.mlir zeroed.mlir
     differs "result 0 at [1]" zeroed.mlir reference.mlir
+    sed 's/%t = tensor.insert.*/%bits = tensor.splat %x : tensor<2xi32> %t = arith.maxsi %bits, %start : tensor<2xi32>/
+         s/%c0 = .*/%x = arith.constant 2000000000 : i32/; s/%x: i32//' reference.mlir >hidden.mlir
+    assert_same_results hidden.mlir <(sed 's/tensor.empty()/arith.constant dense<2000000001>/' hidden.mlir)
     sed 's/return %t/return %start/' reference.mlir >nothing.mlir
     run -0 ir-check nothing.mlir zeroed.mlir
     [[ $output == *'warning: nothing of @f was compared'* ]]

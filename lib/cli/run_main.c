@@ -56,7 +56,7 @@ static bool save_products(Job *job, Strings paths, const Op *function, Arrays in
         return fail(error, function->location,
                     "--output names %d files, but @%s has %d results and changed %d memrefs; "
                     "give a file for each",
-                    paths.count, function_name(function), outcome->results.count,
+                    paths.count, symbol_name(function), outcome->results.count,
                     products.count - outcome->results.count);
     for (int i = 0; i < paths.count; i++) {
         Text *file = NEW(Text);
@@ -93,7 +93,7 @@ static bool execute(const Job *job, const RunOptions *options, Op *function, Arr
                     Outcome *outcome, Diagnostic *error)
 {
     note(function->location, "%s @%s", options->native ? "compiling" : "interpreting",
-         function_name(function));
+         symbol_name(function));
     if (!options->native)
         return interpret(function, inputs, (InterpretOptions){.vscale = inputs_given->vscale},
                          outcome, error) == RUN_FINISHED;

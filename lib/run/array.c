@@ -1,6 +1,5 @@
 #include "run/array.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -228,12 +227,6 @@ void array_copy(const Array *to, const Array *from)
     FOR_POSITIONS(position, outer)
     memmove(array_at(to, array_distance(to, position)),
             array_at(from, array_distance(from, position)), (size_t)(run * to->element_bytes));
-}
-
-Bits poison_bits(Type *scalar)
-{
-    return is_float(scalar) ? bits_from_double(scalar, NAN)
-                            : bits_from_int(scalar, 0x5A5A5A5A5A5A5A5B);
 }
 
 bool shape_is_instance(Ints sizes, Type *type)

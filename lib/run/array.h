@@ -96,8 +96,6 @@ Array array_of_scalars(const Array *array);
 void array_fill(const Array *array, Bits bits);
 /* The sizes and element types are equal. */
 void array_copy(const Array *to, const Array *from);
-/* What stands for unspecified contents: a NaN or an unlikely integer. */
-Bits poison_bits(Type *scalar);
 /* A value of `type` can have these sizes. */
 bool shape_is_instance(Ints sizes, Type *type);
 /* "4x5" */

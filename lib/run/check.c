@@ -62,7 +62,7 @@ static bool run_reference(Checker *checker, Trial *trial)
     RunStatus status =
         interpret(function, trial->inputs, options, &trial->expected, checker->error);
     trial->is_large = status == RUN_TOO_LONG;
-    note(function->location, "@%s: the reference is %s, and FILE is %s", function_name(function),
+    note(function->location, "@%s: the reference is %s, and FILE is %s", symbol_name(function),
          trial->is_large ? "compiled (scalar, strict) because it is large" : "interpreted",
          trial->is_large || checker->options->native ? "compiled" : "interpreted");
     if (!trial->is_large)
@@ -135,18 +135,21 @@ static Difference find_difference(const Trial *trial)
     return difference;
 }
 
-/* Where the reference gives what it never wrote, any value is right. */
-static void excuse_unspecified(const Checker *checker, Trial *trial)
+/* Where the reference gives what it never wrote, any value is right. True if it does somewhere. */
+static bool excuse_unspecified(const Checker *checker, Trial *trial, Fill fill)
 {
     Outcome other;
     if (interpret(checker->reference.functions.at[trial->index], trial->inputs,
-                  (InterpretOptions){.zeroes_unspecified = true, .vscale = checker->inputs->vscale},
-                  &other, &(Diagnostic){0}) != RUN_FINISHED)
-        return;
-    for (int i = 0; i < trial->comparisons.count; i++)
-        if (observed(&other, trial->compared.at[i]))
-            allow_unspecified(&trial->comparisons.at[i], observed(&other, trial->compared.at[i]));
+                  (InterpretOptions){.fill = fill, .vscale = checker->inputs->vscale}, &other,
+                  &(Diagnostic){0}) != RUN_FINISHED)
+        return false;
+    bool has_moved = false;
+    for (int i = 0; i < trial->comparisons.count; i++) {
+        const Array *moved = observed(&other, trial->compared.at[i]);
+        has_moved |= moved && allow_unspecified(&trial->comparisons.at[i], moved);
+    }
     outcome_free(&other);
+    return has_moved;
 }
 
 /* Where rounding its inputs moves the reference, rounding on the way may move the candidate. */
@@ -173,8 +176,12 @@ static double excuse_sensitivity(Checker *checker, Trial *trial, uint64_t seed)
 static const char *unexcused_difference(Checker *checker, Trial *trial)
 {
     Difference difference = find_difference(trial);
-    if (difference.message && !trial->is_large) {
-        excuse_unspecified(checker, trial);
+    /* An or or a maximum can hide one fill, so several are tried. */
+    for (Fill fill = FILL_ZERO; fill < FILL_COUNT && difference.message && !trial->is_large;
+         fill++) {
+        if (!excuse_unspecified(checker, trial, fill) && fill == FILL_ZERO &&
+            difference.is_in_floats)
+            break;
         difference = find_difference(trial);
     }
     for (int run = 0; run < PERTURBED_RUNS && difference.is_in_floats; run++) {
@@ -197,7 +204,7 @@ static void warn_if_vacuous(const Checker *checker, const Trial *trial)
             return;
     const char *message =
         formatted("nothing of @%s was compared: it gives no element that is defined and not NaN",
-                  function_name(function));
+                  symbol_name(function));
     PUSH(*checker->warnings, (Diagnostic){function->location, message});
 }
 
@@ -206,11 +213,11 @@ static bool skip_if_helper(Checker *checker, const Trial *trial)
 {
     const Op *function = checker->reference.functions.at[trial->index];
     if (checker->options->entry || !trial->inputs.count ||
-        !map_get(&checker->helpers, function_name(function)))
+        !map_get(&checker->helpers, symbol_name(function)))
         return false;
     const char *message =
         formatted("@%s is checked only through its callers, since alone it fails: %s",
-                  function_name(function), checker->error->message);
+                  symbol_name(function), checker->error->message);
     PUSH(*checker->warnings, (Diagnostic){checker->error->location, message});
     return true;
 }
@@ -240,7 +247,7 @@ static bool run_trial(Checker *checker, Trial *trial)
                                      checker->tolerance);
     const Op *function = checker->candidate.functions.at[trial->index];
     if (message)
-        return fail(checker->error, function->location, "@%s differs: %s", function_name(function),
+        return fail(checker->error, function->location, "@%s differs: %s", symbol_name(function),
                     message);
     warn_if_vacuous(checker, trial);
     return true;
@@ -271,10 +278,10 @@ static Map functions_by_name(const Op *module)
     Map by_name = {0};
     Ops functions = defined_functions(module);
     for (int i = functions.count - 1; i >= 0; i--) {
-        Ops *namesakes = map_get(&by_name, function_name(functions.at[i]));
+        Ops *namesakes = map_get(&by_name, symbol_name(functions.at[i]));
         if (!namesakes) {
             namesakes = NEW(Ops);
-            map_put(&by_name, function_name(functions.at[i]), namesakes);
+            map_put(&by_name, symbol_name(functions.at[i]), namesakes);
         }
         PUSH(*namesakes, functions.at[i]);
     }
@@ -286,17 +293,17 @@ static bool pair_functions(Checker *checker)
     Map by_name = functions_by_name(checker->candidate.module);
     for (int i = 0; i < checker->reference.functions.count; i++) {
         const Op *original = checker->reference.functions.at[i];
-        Ops *namesakes = map_get(&by_name, function_name(original));
+        Ops *namesakes = map_get(&by_name, symbol_name(original));
         if (!namesakes || !namesakes->count)
             return fail(checker->error, original->location,
                         "FILE does not define @%s; name a function that both have with --entry",
-                        function_name(original));
+                        symbol_name(original));
         Op *function = namesakes->at[--namesakes->count];
         Type *wanted = function_signature(original), *type = function_signature(function);
         if (!are_interchangeable(function_inputs(wanted), function_inputs(type)) ||
             !are_interchangeable(function_results(wanted), function_results(type)))
             return fail(checker->error, function->location,
-                        "@%s has the type %s, but the reference has %s", function_name(function),
+                        "@%s has the type %s, but the reference has %s", symbol_name(function),
                         type_text(type), type_text(wanted));
         PUSH(checker->candidate.functions, function);
     }

@@ -183,18 +183,23 @@ static bool prepare_slack(Comparison *c, const Array *other)
     return ints_equal(array_sizes(&c->expected), array_sizes(other));
 }
 
-void allow_unspecified(Comparison *c, const Array *other)
+bool allow_unspecified(Comparison *c, const Array *other)
 {
     Array view = array_of_scalars(other);
     if (!prepare_slack(c, &view))
-        return;
+        return false;
     float *slack = c->slack;
+    bool differs = false;
     FOR_POSITIONS(position, array_sizes(&view))
     {
-        if (!is_same_value(view.element, bits_at(&c->expected, position), bits_at(&view, position)))
+        if (!is_same_value(view.element, bits_at(&c->expected, position),
+                           bits_at(&view, position))) {
             *slack = INFINITY;
+            differs = true;
+        }
         slack++;
     }
+    return differs;
 }
 
 Array *perturbed_copy(const Array *input, uint64_t *random_state)

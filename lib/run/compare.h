@@ -33,8 +33,9 @@ Difference first_difference(const Comparison *comparison);
 /* No element could differ: each is a NaN or is allowed any value. */
 bool is_vacuous(const Comparison *comparison);
 
-/* Allows anything wherever `other`, a run with other unspecified contents, differs. */
-void allow_unspecified(Comparison *comparison, const Array *other);
+/* Allows anything wherever `other`, a run with other unspecified contents, differs. False if
+ * that is nowhere. */
+bool allow_unspecified(Comparison *comparison, const Array *other);
 /* A copy in which each float is off by a rounding error or so. NULL if memory runs out. */
 Array *perturbed_copy(const Array *input, uint64_t *random_state);
 /* Allows a multiple of how far `other`, a run on perturbed inputs, moved each element. Returns the

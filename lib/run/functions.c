@@ -6,15 +6,13 @@
 
 static Op *lookup_in(Map *tables, const Op *module, const char *name)
 {
-    Map *table = map_get(tables, module);
-    if (!table) {
-        table = NEW(Map);
-        map_put(tables, module, table);
-        FOR_OPS (op, op_body(module))
-            if (op_attr(op, "sym_name"))
-                map_put(table, op_attr(op, "sym_name")->text, op);
+    const Symbols *symbols = map_get(tables, module);
+    if (!symbols) {
+        Symbols found = symbols_of(module);
+        symbols = arena_copy(&found, sizeof found);
+        map_put(tables, module, symbols);
     }
-    return map_get(table, name);
+    return map_get(&symbols->by_name, name);
 }
 
 Op *lookup_symbol(Map *tables, const Op *from, Attr *symbol)
@@ -23,12 +21,6 @@ Op *lookup_symbol(Map *tables, const Op *from, Attr *symbol)
     for (int i = 0; found && i < symbol->count; i++)
         found = lookup_in(tables, found, symbol->items[i]->text);
     return found;
-}
-
-bool is_public_symbol(const Op *op)
-{
-    Attr *visibility = op_attr(op, "sym_visibility");
-    return !visibility || !strcmp(visibility->text, "public");
 }
 
 const char *argument_label(const Op *function, int index)
@@ -42,7 +34,7 @@ static void collect_functions(const Op *module, bool only_public, Ops *functions
     FOR_OPS (op, op_body(module)) {
         if (op->kind == BUILTIN_MODULE)
             collect_functions(op, only_public, functions);
-        else if (op->kind == FUNC_FUNC && op_body(op) && (!only_public || is_public_symbol(op)))
+        else if (op->kind == FUNC_FUNC && op_body(op) && (!only_public || is_public(op)))
             PUSH(*functions, op);
     }
 }
@@ -64,7 +56,7 @@ Ops public_functions(const Op *module)
 static Op *function_named(Ops functions, const char *name)
 {
     for (int i = 0; i < functions.count; i++)
-        if (!strcmp(function_name(functions.at[i]), name))
+        if (!strcmp(symbol_name(functions.at[i]), name))
             return functions.at[i];
     return NULL;
 }
@@ -75,7 +67,7 @@ static const char *choices_text(Ops functions)
     Text text = {0};
     text_add(&text, "; choose with --entry from");
     for (int i = 0; i < functions.count && i < MOST_LISTED; i++)
-        text_printf(&text, "%s @%s", i ? "," : "", function_name(functions.at[i]));
+        text_printf(&text, "%s @%s", i ? "," : "", symbol_name(functions.at[i]));
     text_add(&text, functions.count > MOST_LISTED ? "..." : "");
     return text_finish(&text);
 }
@@ -87,7 +79,7 @@ static Op *find_named_entry(const Op *module, Ops functions, const char *name, D
         return found;
     Strings names = {0};
     for (int i = 0; i < functions.count; i++)
-        PUSH(names, function_name(functions.at[i]));
+        PUSH(names, symbol_name(functions.at[i]));
     fail(error, module->location, "no function @%s is defined%s", name,
          suggestion(name, names, "", choices_text(functions)));
     return NULL;

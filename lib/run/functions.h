@@ -1,16 +1,11 @@
 /* Finds the functions of a module that can be run, and what symbols refer to. */
 #pragma once
 
-#include "dialect/ops.h"
+#include "transform/common/symbols.h"
 
 /* The op that `symbol` names, seen from `from`. `tables` starts empty and caches each module's. */
 Op *lookup_symbol(Map *tables, const Op *from, Attr *symbol);
-bool is_public_symbol(const Op *op);
 
-static inline const char *function_name(const Op *function)
-{
-    return op_attr(function, "sym_name")->text;
-}
 static inline Type *function_signature(const Op *function)
 {
     return op_attr(function, "function_type")->type;

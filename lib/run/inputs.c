@@ -186,7 +186,7 @@ bool make_inputs(const Op *function, const InputOptions *options, const Map *dem
         return fail(
             error, function->location,
             "@%s takes %d arguments, but --input gives %d; give a file or `random` for each",
-            function_name(function), parameters.count, options->input.count);
+            symbol_name(function), parameters.count, options->input.count);
     for (int i = 0; i < parameters.count; i++) {
         Array *input = make_input(&maker, parameters.at[i]);
         if (!input)
@@ -196,7 +196,7 @@ bool make_inputs(const Op *function, const InputOptions *options, const Map *dem
     if (maker.shapes_used && maker.shapes_used < options->shape.count)
         return fail(error, function->location,
                     "--shape gives %d shapes, but @%s has %d random dynamic arguments",
-                    options->shape.count, function_name(function), maker.shapes_used);
+                    options->shape.count, symbol_name(function), maker.shapes_used);
     fill_inputs(&maker, demands, *inputs);
     return true;
 }

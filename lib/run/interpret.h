@@ -4,10 +4,13 @@
 #include "ir/op.h"
 #include "run/outcome.h"
 
+/* What memory that was never written reads as. Poison is a NaN or a conspicuous integer. */
+typedef enum { FILL_POISON, FILL_ZERO, FILL_ONES, FILL_GREATEST, FILL_LEAST, FILL_COUNT } Fill;
+
 typedef struct {
-    int64_t step_limit;      /* about the number of scalar ops to give up after; 0 for no limit */
-    bool zeroes_unspecified; /* what was never written reads as zero, and not as poison */
-    int64_t vscale;          /* what vector.vscale gives; at least 1 */
+    int64_t step_limit; /* about the number of scalar ops to give up after; 0 for no limit */
+    int64_t vscale;     /* what vector.vscale gives; at least 1 */
+    Fill fill;
 } InterpretOptions;
 
 typedef enum { RUN_FINISHED, RUN_FAILED, RUN_TOO_LONG } RunStatus;

@@ -36,7 +36,7 @@ static Op *module_exporting(const Op *module, Ops functions, Strings *c_names)
     Ops originals = defined_functions(module), copies = defined_functions(copy);
     Map names = {0}, new_names = {0};
     for (int i = 0; i < functions.count; i++) {
-        const char *name = formatted("entry%d_%s", i, function_name(functions.at[i]));
+        const char *name = formatted("entry%d_%s", i, symbol_name(functions.at[i]));
         map_put(&names, functions.at[i], name);
         PUSH(*c_names, public_c_name(name, function_signature(functions.at[i]), NULL));
     }
@@ -119,7 +119,7 @@ static bool call(const Executable *executable, int index, Arrays arguments, Outc
     if (problem)
         return fail(error, function->location,
                     "compiled, @%s %s; the interpreter can tell where a program goes wrong",
-                    function_name(function), problem);
+                    symbol_name(function), problem);
     return read_file(executable->printed_path, &outcome->printed.text, error);
 }
 

@@ -66,7 +66,7 @@ static void create_global(Machine *m, const Op *global, Type *type, Slot *slot)
     set_constant(m, slot, type, value && value->kind != ATTR_UNIT ? value : NULL);
     Buffer *buffer = slot->array->buffer;
     buffer->storage = op_attr(global, "constant") ? STORAGE_CONSTANT : STORAGE_GLOBAL;
-    if (!value && is_public_symbol(global))
+    if (!value && is_public(global))
         buffer_deallocate(buffer); /* it is defined elsewhere: only its contents are out of reach */
     else if (!value || value->kind == ATTR_UNIT)
         array_fill(slot->array, 0); /* as static storage is */

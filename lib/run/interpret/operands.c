@@ -1,6 +1,8 @@
 /* Reading operands and making results, with the checks that all ops share. */
+#include <math.h>
 #include <string.h>
 
+#include "dialect/arith/combiner.h"
 #include "ir/syntax.h"
 #include "run/functions.h"
 #include "run/interpret/machine.h"
@@ -189,7 +191,19 @@ void set_view_result(Machine *m, const Instruction *in, const Array *view)
 
 static Bits unspecified_bits(const Machine *m, Type *scalar)
 {
-    return m->options.zeroes_unspecified ? 0 : poison_bits(scalar);
+    switch (m->options.fill) {
+    case FILL_ZERO:
+        return 0;
+    case FILL_ONES:
+        return bits_from_int(scalar, -1);
+    case FILL_GREATEST:
+        return combiner_identity(is_float(scalar) ? ARITH_MINIMUMF : ARITH_MINSI, scalar);
+    case FILL_LEAST:
+        return combiner_identity(is_float(scalar) ? ARITH_MAXIMUMF : ARITH_MAXSI, scalar);
+    default:
+        return is_float(scalar) ? bits_from_double(scalar, NAN)
+                                : bits_from_int(scalar, 0x5A5A5A5A5A5A5A5B);
+    }
 }
 
 void fill_unspecified(Machine *m, const Array *array)
