@@ -39,10 +39,20 @@ static const char *after_key(const Row *row, const char *key)
     size_t length = strlen(key);
     for (const char *word = row->takes ? row->takes : ""; *word; word += strcspn(word, " ")) {
         word += *word == ' ';
-        if (strcspn(word, " !") == length && !strncmp(word, key, length))
+        if (strcspn(word, " !|") == length && !strncmp(word, key, length))
             return word + length;
     }
     return NULL;
+}
+
+static bool has_an_alternative(const Step *step, const Row *row, const void *options)
+{
+    for (const Option *option = step->options; option->field; option++) {
+        const char *mark = after_key(row, option_key(option));
+        if (mark && *mark == '|' && option_is_set(option, options))
+            return true;
+    }
+    return false;
 }
 
 /* The first option that is given but not taken (or needed but not given), or NULL. */
@@ -50,7 +60,9 @@ static const char *misfit(const Step *step, const Row *row, const void *options,
 {
     for (const Option *option = step->options; option && option->field; option++) {
         const char *mark = after_key(row, option_key(option));
-        if (option_is_set(option, options) == given && (given ? !mark : mark && *mark == '!'))
+        bool is_needed =
+            mark && (*mark == '!' || (*mark == '|' && !has_an_alternative(step, row, options)));
+        if (option_is_set(option, options) == given && (given ? !mark : is_needed))
             return option_key(option);
     }
     return NULL;

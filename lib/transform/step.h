@@ -21,7 +21,7 @@ typedef struct {
 /* One thing that a step can do. */
 typedef struct {
     const char *name; /* the value of `do` that picks it */
-    /* The keys of the options that it reads, with ! after those that it needs: "dim! at!". */
+    /* The keys of the options that it reads: "dim! at!". It needs each with !, and one with |. */
     const char *takes;
     /* The ops that `apply` is offered when the user names none. NULL offers whole functions. */
     bool (*wants)(const Context *context, Op *op, const void *options);

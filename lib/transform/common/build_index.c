@@ -1,7 +1,5 @@
 #include "transform/common/build_index.h"
 
-#include "dialect/arith/build.h"
-
 static bool is_extremum(Expr *expr)
 {
     return expr->kind == EXPR_MIN || expr->kind == EXPR_MAX;
@@ -91,6 +89,12 @@ Values build_indices(Builder *at, Exprs exprs)
     for (int i = 0; i < exprs.count; i++)
         values.at[i] = build_index(at, exprs.at[i]);
     return values;
+}
+
+Value *build_index_comparison(Builder *at, IntPredicate predicate, Expr *a, Expr *b)
+{
+    Values sides = build_indices(at, EXPRS(a, b));
+    return build_cmpi(at, predicate, sides.at[0], sides.at[1]);
 }
 
 Ints build_mixed(Builder *at, Exprs exprs, Values *dynamic)

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "analysis/slice.h"
+#include "dialect/arith/build.h"
 
 /* A constant, an existing value, a dim op, or an affine.apply, min or max. */
 Value *build_index(Builder *at, Expr *expr);
 Values build_indices(Builder *at, Exprs exprs);
+Value *build_index_comparison(Builder *at, IntPredicate predicate, Expr *a, Expr *b);
 /* Splits sizes the way ops store them: constants or DYNAMIC, and a value for each DYNAMIC. */
 Ints build_mixed(Builder *at, Exprs exprs, Values *dynamic);
 

@@ -5,12 +5,6 @@
 #include "dialect/arith/build.h"
 #include "transform/common/build_index.h"
 
-static Value *build_comparison(Builder *at, IntPredicate predicate, Expr *a, Expr *b)
-{
-    Values sides = build_indices(at, EXPRS(a, b));
-    return build_cmpi(at, predicate, sides.at[0], sides.at[1]);
-}
-
 static void build_assert(Builder *at, Value *condition, const char *message)
 {
     build(at, CF_ASSERT, VALUES(condition), NO_TYPES,
@@ -20,13 +14,13 @@ static void build_assert(Builder *at, Value *condition, const char *message)
 void build_equal_check(Builder *at, Expr *a, Expr *b, const char *message)
 {
     if (index_simplify(a) != index_simplify(b))
-        build_assert(at, build_comparison(at, CMPI_EQ, a, b), message);
+        build_assert(at, build_index_comparison(at, CMPI_EQ, a, b), message);
 }
 
 void build_at_most_check(Builder *at, Expr *a, Expr *b, const char *message)
 {
     if (!is_at_most(a, b))
-        build_assert(at, build_comparison(at, CMPI_SLE, a, b), message);
+        build_assert(at, build_index_comparison(at, CMPI_SLE, a, b), message);
 }
 
 /* A position such as 2 * i + k must stay inside, unless some loop is empty. */
