@@ -1,4 +1,4 @@
-# The options that choose ops, and the driver that applies a step to them, seen through ir-tile.
+# ir-match, and the options that choose ops for every filter, seen through ir-tile.
 load helpers/common
 
 setup() {
@@ -75,4 +75,84 @@ chooses() {
     ir-tile --func same --target scalar --set-tag unused same.mlir >out.mlir
     ir-fmt --target scalar --fp default same.mlir | cmp - out.mlir
     ir-tile out.mlir | cmp - out.mlir
+}
+
+@test "ir-match prints the chosen ops in place of the module" {
+    ir-match --op linalg.matmul in.mlir >listed
+    [ "$(wc -l <listed) $(count '^%.* = linalg.matmul' listed)" = '2 2' ]
+    ir-match --func first in.mlir >listed
+    [ "$(grep -o 'linalg\.[a-z]*' listed | xargs)" = 'linalg.matmul linalg.transpose' ]
+    fails_with 1 "nothing matches" ir-match --op linalg.fill in.mlir
+    fails_with 2 "'set-tag' is not an option" ir-match --do list --set-tag x in.mlir
+}
+
+@test "loops are chosen by interface and by their index" {
+    ir-tile --name square --sizes 2,2 in.mlir >tiled.mlir
+    [ "$(ir-match --interface loop-like tiled.mlir | grep -c '^%.*scf.for')" -eq 2 ]
+    ir-match --name j tiled.mlir | head -1 | grep -q 'scf.for %j'
+}
+
+@test "in a schedule, a listing checks that something matches and changes nothing" {
+    printf -- '- match: {op: linalg.matmul, target: scalar}\n- tile: {sizes: 2}\n' >steps.yaml
+    ir-compile -v -c steps.yaml in.mlir >out.c 2>notes
+    [ "$(count 'matched linalg.matmul' notes)" -eq 2 ]
+    ir-compile -c steps.yaml --print-pipeline in.mlir | bash | cmp - out.c
+    echo '- match: {op: linalg.fill}' >steps.yaml
+    fails_with 1 "step 1 (match): nothing matches" ir-compile -c steps.yaml in.mlir
+}
+
+@test "ir-match tags ops for a later step" {
+    ir-match --name turned --set-tag mine in.mlir >tagged.mlir
+    ir-match --tag mine tagged.mlir | grep -q '^%turned = linalg.transpose'
+    assert_same_results in.mlir tagged.mlir
+    fails_with 2 "needs the option 'set-tag'" ir-match --do tag in.mlir
+}
+
+write_replaceable() {
+    cat >in.mlir <<'END'
+func.func private @seven() -> i32 {
+  %seven = arith.constant 7 : i32
+  return %seven : i32
+}
+func.func @main() {
+  %scale = arith.constant {ir.tag = "knob"} 2 : i32
+  %called = func.call @seven() : () -> i32
+  %product = scf.execute_region -> i32 {
+    %0 = arith.muli %scale, %called : i32
+    scf.yield %0 : i32
+  }
+  vector.print %product : i32
+  return
+}
+END
+}
+
+@test "a replacement takes over the name and tag, and may use the module's symbols" {
+    write_replaceable
+    ir-match --name scale --with '%c = arith.constant 3 : i32' in.mlir >out.mlir
+    grep -q '%scale = arith.constant {ir.tag = "knob"} 3' out.mlir
+    [ "$(ir-run out.mlir)" = 21 ]
+    [ "$(ir-match --tag knob --with 'func.call @seven() : () -> i32' in.mlir | ir-run)" = 49 ]
+}
+
+@test "without a match, a function replaces its namesake" {
+    write_replaceable
+    ir-match --with 'func.func private @seven() -> i32 { %0 = arith.constant 8 : i32 return %0 : i32 }' in.mlir >out.mlir
+    [ "$(ir-run out.mlir)" = 16 ]
+}
+
+@test "a replacement that does not fit is refused" {
+    write_replaceable
+    one='arith.constant 1 : i32'
+    fails_with 1 "uses no value from outside" ir-match --op arith.muli --with "$one" in.mlir
+    fails_with 1 "uses no value from outside" ir-match --name product --with "$one" in.mlir
+    fails_with 1 "has 0 results" ir-match --op func.func --with "$one" in.mlir
+    fails_with 1 "replacement gives i64" ir-match --name scale --with 'arith.constant 1 : i64' in.mlir
+    fails_with 1 "does not fit*eight" ir-match --name scale --with 'func.call @eight() : () -> i32' in.mlir
+    fails_with 2 "with:1:*%a" ir-match --name scale --with 'arith.addi %a, %a : i32' in.mlir
+    fails_with 2 "exactly one op" ir-match --name scale --with "$one $one" in.mlir
+}
+
+@test "the example option file works" {
+    ir-match -c "$root/examples/options/match.yaml" in.mlir | grep -q 'linalg.matmul.*"first"'
 }

@@ -66,6 +66,12 @@ static void add_flag(Text *out, const char *flag, const char *value)
     }
 }
 
+static void add_context_flags(Text *out, const ContextOptions *options)
+{
+    add_flag(out, "--target", options->target);
+    add_flag(out, "--fp", fp_option_word(options));
+}
+
 /* The first command reads the file and records the target and fp mode for the others. */
 static void add_command(Text *out, const Job *job, const char *name)
 {
@@ -73,17 +79,21 @@ static void add_command(Text *out, const Job *job, const char *name)
         text_printf(out, " |\n    ir-%s", name);
         return;
     }
-    const ContextOptions *options = job->context_options;
     text_printf(out, "ir-%s", name);
     add_flag(out, "<", job->input_path);
-    add_flag(out, "--target", options->target);
-    add_flag(out, "--fp", fp_option_word(options));
+    add_context_flags(out, job->context_options);
 }
 
 static void print_pipeline(Job *job, Schedule schedule, const COptions *c)
 {
     Text *out = &job->output;
     for (int i = 0; i < schedule.count; i++) {
+        /* A listing would end the pipe, so only what its step records on the module is kept. */
+        if (!schedule.at[i].call.row->apply) {
+            add_command(out, job, "fmt");
+            add_context_flags(out, schedule.at[i].context_options);
+            continue;
+        }
         add_command(out, job, schedule.at[i].call.step->name);
         Strings flags = options_as_flags(schedule.at[i].groups, schedule.at[i].options);
         for (int j = 0; j < flags.count; j++)

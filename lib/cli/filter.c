@@ -15,6 +15,9 @@ static bool check(void *options, Diagnostic *error)
 static bool run(Job *job, void *options, Diagnostic *error)
 {
     (void)options;
+    if (!call.row->apply)
+        return list_step(&call, job->module, &job->output, error) ||
+               locate_error(error, job->source->text);
     if (!run_step(&call, job->module, error))
         return locate_error(error, job->source->text);
     print_module(&job->output, job->module);

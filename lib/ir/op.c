@@ -234,6 +234,13 @@ Op *enclosing(const Op *op, int kind)
     return parent;
 }
 
+Op *outermost(Op *op)
+{
+    while (op_parent(op))
+        op = op_parent(op);
+    return op;
+}
+
 Op *ancestor_in(const Block *block, Op *op)
 {
     while (op && op->block != block)

@@ -162,6 +162,8 @@ Value *named(Value *value, const char *name);
 
 /* The nearest op of this kind that encloses `op`, or NULL. */
 Op *enclosing(const Op *op, int kind);
+/* The module that `op` is in, or the outermost of several. */
+Op *outermost(Op *op);
 /* `op` or the op round it that stands in `block`; NULL if there is none. */
 Op *ancestor_in(const Block *block, Op *op);
 /* `op` is `ancestor` or is nested in it. */

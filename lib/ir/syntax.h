@@ -5,6 +5,8 @@
 
 /* The verified and normalized module, or NULL. Ops outside a module are wrapped in one. */
 Op *read_module(const Source *source, Diagnostic *error);
+/* One op, or NULL. It is not verified: that needs the module that it is meant for. */
+Op *read_lone_op(const Source *source, Diagnostic *error);
 /* A lone type or attribute, as in an option's value. NULL on failure. */
 Type *read_type(const Source *source, Diagnostic *error);
 Attr *read_attribute(const Source *source, Diagnostic *error);

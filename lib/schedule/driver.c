@@ -3,6 +3,7 @@
 #include "analysis/size_constraints.h"
 #include "ir/syntax.h"
 #include "transform/canonicalize/simplify.h"
+#include "transform/common/tags.h"
 
 /* Without a module they are only checked. */
 static bool resolve_matchers(const StepCall *call, Op *module, Diagnostic *error)
@@ -19,17 +20,17 @@ static bool resolve_matchers(const StepCall *call, Op *module, Diagnostic *error
 
 bool check_step(StepCall *call, Diagnostic *error)
 {
-    call->row = choose_row(call->step, call->options, error);
+    call->row = choose_row(call->step, call->options, call->match->set_tag != NULL, error);
     return call->row && check_match(call->match, error) && resolve_matchers(call, NULL, error) &&
            (!call->step->check || call->step->check(call->options, error));
 }
 
 static bool apply_tagged(const StepCall *call, const Context *context, Op *op, Diagnostic *why)
 {
-    if (!call->match->set_tag)
+    if (!call->match->set_tag || (call->row->prepare && context->is_explicit))
         return call->row->apply(context, op, call->options, why);
     Attr *tag = op_attr(op, "ir.tag");
-    set_attr(op, "ir.tag", string_attr(call->match->set_tag));
+    set_tag(op, call->match->set_tag);
     if (call->row->apply(context, op, call->options, why))
         return true;
     set_attr(op, "ir.tag", tag);
@@ -65,16 +66,48 @@ static bool apply_to_each(const StepCall *call, const Context *context, Ops ops,
     return true;
 }
 
+/* A refusal of a named op ends the run, so these tags never need to be taken back. */
+static bool prepare(const StepCall *call, const Context *context, Ops *ops, Diagnostic *error)
+{
+    if (!call->row->prepare)
+        return true;
+    for (int i = 0; call->match->set_tag && context->is_explicit && i < ops->count; i++)
+        set_tag(ops->at[i], call->match->set_tag);
+    return call->row->prepare(context, ops, call->options, error);
+}
+
+static bool select_for(const StepCall *call, Op *module, Context *context, Ops *ops,
+                       Diagnostic *error)
+{
+    if (!resolve_context(module, context, error))
+        return false;
+    context->shared = NEW(Map);
+    context->is_explicit = is_explicit_match(call->match);
+    return select_ops(call->match, call->row, call->options, context, module, ops, error) &&
+           prepare(call, context, ops, error);
+}
+
+bool list_step(const StepCall *call, Op *module, Text *listing, Diagnostic *error)
+{
+    Ops ops = {0};
+    if (!select_for(call, module, &(Context){0}, &ops, error))
+        return false;
+    for (int i = 0; i < ops.count; i++) {
+        note(ops.at[i]->location, "matched %s", ops.at[i]->name);
+        if (listing)
+            print_op(listing, ops.at[i]);
+    }
+    return true;
+}
+
 bool run_step(const StepCall *call, Op *module, Diagnostic *error)
 {
+    if (!call->row->apply)
+        return list_step(call, module, NULL, error);
     const Step *step = call->step;
     Context context;
     Ops ops = {0}, changed = {0};
-    if (!resolve_context(module, &context, error))
-        return false;
-    context.shared = &(Map){0};
-    context.is_explicit = is_explicit_match(call->match);
-    if (!select_ops(call->match, call->row, call->options, &context, module, &ops, error) ||
+    if (!select_for(call, module, &context, &ops, error) ||
         !resolve_matchers(call, module, error) ||
         !apply_to_each(call, &context, ops, &changed, error))
         return false;

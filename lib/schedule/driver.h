@@ -17,3 +17,5 @@ typedef struct {
 bool check_step(StepCall *call, Diagnostic *error);
 /* Leaves the module normalized and verified. An error may have no location. */
 bool run_step(const StepCall *call, Op *module, Diagnostic *error);
+/* For a row without `apply`: prints the selected ops to `listing`, unless that is NULL. */
+bool list_step(const StepCall *call, Op *module, Text *listing, Diagnostic *error);

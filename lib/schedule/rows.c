@@ -56,7 +56,8 @@ static bool has_an_alternative(const Step *step, const Row *row, const void *opt
 }
 
 /* The first option that is given but not taken (or needed but not given), or NULL. */
-static const char *misfit(const Step *step, const Row *row, const void *options, bool given)
+static const char *misfit(const Step *step, const Row *row, const void *options, bool sets_tag,
+                          bool given)
 {
     for (const Option *option = step->options; option && option->field; option++) {
         const char *mark = after_key(row, option_key(option));
@@ -65,29 +66,31 @@ static const char *misfit(const Step *step, const Row *row, const void *options,
         if (option_is_set(option, options) == given && (given ? !mark : is_needed))
             return option_key(option);
     }
-    return NULL;
+    /* Every step has this option. Any row that edits takes it, and a row may need it. */
+    bool is_misfit = given ? sets_tag && !row->apply : !sets_tag && after_key(row, "set-tag");
+    return is_misfit ? "set-tag" : NULL;
 }
 
 /* The first row that fits, else the first that only lacks an option, else the first of all. */
-static int implied_row(const Step *step, const void *options)
+static int implied_row(const Step *step, const void *options, bool sets_tag)
 {
     int lacking = -1;
     for (int i = 0; step->rows[i].name; i++) {
-        if (misfit(step, &step->rows[i], options, true))
+        if (misfit(step, &step->rows[i], options, sets_tag, true))
             continue;
-        if (!misfit(step, &step->rows[i], options, false))
+        if (!misfit(step, &step->rows[i], options, sets_tag, false))
             return i;
         lacking = lacking < 0 ? i : lacking;
     }
     return lacking < 0 ? 0 : lacking;
 }
 
-const Row *choose_row(const Step *step, const void *options, Diagnostic *error)
+const Row *choose_row(const Step *step, const void *options, bool sets_tag, Diagnostic *error)
 {
     int named = *(const int *)((const char *)options + choice_offset(step));
-    const Row *chosen = &step->rows[named < 0 ? implied_row(step, options) : named];
-    const char *surplus = misfit(step, chosen, options, true),
-               *missing = misfit(step, chosen, options, false);
+    const Row *chosen = &step->rows[named < 0 ? implied_row(step, options, sets_tag) : named];
+    const char *surplus = misfit(step, chosen, options, sets_tag, true),
+               *missing = misfit(step, chosen, options, sets_tag, false);
     if (surplus)
         fail(error, NULL, "'%s' is not an option of %s's '%s'; see --help", surplus, step->name,
              chosen->name);

@@ -7,4 +7,4 @@
 const Option *step_options(const Step *step);
 size_t step_options_size(const Step *step);
 /* NULL if the options fit no row, or not the one that `do` names. */
-const Row *choose_row(const Step *step, const void *options, Diagnostic *error);
+const Row *choose_row(const Step *step, const void *options, bool sets_tag, Diagnostic *error);

@@ -25,7 +25,15 @@ typedef struct {
     const char *takes;
     /* The ops that `apply` is offered when the user names none. NULL offers whole functions. */
     bool (*wants)(const Context *context, Op *op, const void *options);
-    /* Refuses, with the reason, before its first edit. The op already has its `set-tag`. */
+    /*
+     * Optional. Sees all the selected ops first, and may refuse them or put others in their place,
+     * those of one function together. Ops that the user named get `set-tag`, not their stand-ins.
+     */
+    bool (*prepare)(const Context *context, Ops *ops, const void *options, Diagnostic *why);
+    /*
+     * Refuses, with the reason, before its first edit. The op already has its `set-tag`.
+     * NULL for a row that only lists the ops: a filter prints them, and a schedule notes them.
+     */
     bool (*apply)(const Context *context, Op *op, const void *options, Diagnostic *why);
     /* Do not `simplify` the functions that it changed. */
     bool skips_cleanup;

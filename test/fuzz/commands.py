@@ -28,3 +28,11 @@ def maybe(c: Choices, percent: int, *words: str) -> Command:
 def match(c: Choices) -> Command:
     """Usually every op that fits, but sometimes just one."""
     return maybe(c, 45, "--interface", "linalg", "--nth", str(c.below(4)))
+
+
+def loop_match(c: Choices) -> Command:
+    """The innermost loops, or all, or those round one op; and sometimes others of their nests."""
+    return [
+        *c.pick([[], ["--op", "scf.for"], ["--interface", "linalg", "--nth", str(c.below(4))]]),
+        *maybe(c, 30, "--loops", numbers(c, [0, 1, 2], 3)),
+    ]

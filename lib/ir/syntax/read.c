@@ -111,6 +111,17 @@ Op *read_module(const Source *source, Diagnostic *error)
     return module;
 }
 
+Op *read_lone_op(const Source *source, Diagnostic *error)
+{
+    Op *module = (Op *)read_with(source, error, parse_file);
+    Block *body = module ? op_body(module) : NULL;
+    if (body && body->first && body->first == body->last)
+        return body->first;
+    if (module)
+        fail(error, source->text, "expected exactly one op");
+    return NULL;
+}
+
 Type *read_type(const Source *source, Diagnostic *error)
 {
     return read_with(source, error, parse_lone_type);

@@ -111,3 +111,8 @@ bool split_op(const Context *context, Op *op, int64_t dim, Exprs chunks, Ops *pa
     replace_op(op, outputs);
     return true;
 }
+
+Expr *whole_multiples(Expr *extent, int64_t unit)
+{
+    return expr_times(expr_binary(EXPR_FLOORDIV, extent, expr_constant(unit)), unit);
+}

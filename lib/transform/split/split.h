@@ -13,3 +13,5 @@
  */
 bool split_op(const Context *context, Op *op, int64_t dim, Exprs chunks, Ops *parts,
               Diagnostic *why);
+/* The largest multiple of `unit` that is at most `extent`. */
+Expr *whole_multiples(Expr *extent, int64_t unit);

@@ -1,0 +1,10 @@
+from choices import Choices
+from commands import Command, Step, loop_match
+
+
+def loop(c: Choices) -> Command:
+    how: list[Command] = [["--factor", "2"], ["--factor", "3"], ["--full"], []]
+    return ["ir-unroll", *loop_match(c), *c.pick(how)]
+
+
+STEPS: list[Step] = [loop]
