@@ -111,6 +111,7 @@ Value *destination_of(const Value *value)
     case LINALG_PACK:
     case LINALG_UNPACK:
     case LINALG_SOFTMAX:
+    case BUFFERIZATION_MATERIALIZE_IN_DESTINATION:
         return operand(op, 1);
     default:
         return NULL;

@@ -4,6 +4,7 @@
 #include "dialect/arith/build.h"
 #include "dialect/linalg/structured.h"
 #include "dialect/scf/build.h"
+#include "transform/common/padding.h"
 #include "transform/expand/composite.h"
 #include "transform/lower_loops/nest.h"
 
@@ -131,8 +132,8 @@ Value *build_padded(Builder *at, Value *source, Exprs low, Exprs sizes, Value *p
     if (fills_all(source, sizes))
         return source;
     Value *empty = build_empty(at, sizes, source->type->element);
-    Value *filled = build_fill(at, padding, empty);
-    return build_insert_slice(at, source, filled, slice_at(low, extents_of(source)));
+    Slice interior = slice_at(low, extents_of(source));
+    return build_border(at, build_insert_slice(at, source, empty, interior), interior, padding);
 }
 
 static bool has_uniform_padding(const Op *pad)

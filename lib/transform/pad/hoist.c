@@ -5,10 +5,10 @@
  *                                          use %packed[j / step]
  */
 #include "analysis/bounds.h"
-#include "dialect/arith/build.h"
 #include "dialect/scf/build.h"
 #include "support/intern.h"
-#include "transform/common/build_index.h"
+#include "transform/common/padding.h"
+#include "transform/expand/composite.h"
 #include "transform/pad/pad.h"
 
 PaddedTile padded_tile_of(Value *tile)
@@ -17,7 +17,25 @@ PaddedTile padded_tile_of(Value *tile)
     bool is_slice = cut && operand(cut, 0)->type->rank == tile->type->rank;
     PaddedTile padded = {.source = is_slice ? operand(cut, 0) : tile,
                          .slice = is_slice ? slice_of(cut) : whole_slice(tile)};
+    padded.kept = ints_iota(tile->type->rank);
+    padded.low = constant_exprs(ints_filled(tile->type->rank, 0));
     padded.sizes = exprs_copy(padded.slice.sizes);
+    return padded;
+}
+
+PaddedTile deep_tile_of(Value *tile)
+{
+    PaddedTile padded = padded_tile_of(tile);
+    if (padded.source == tile && defined_by(tile, TENSOR_EXTRACT_SLICE)) {
+        padded.source = operand(tile->op, 0);
+        padded.slice = slice_of(tile->op);
+        padded.kept = kept_dims(tile->op);
+    }
+    for (Op *outer; (outer = defined_by(padded.source, TENSOR_EXTRACT_SLICE)) &&
+                    operand(outer, 0)->type->rank == padded.source->type->rank;) {
+        padded.slice = slice_compose(slice_of(outer), padded.slice);
+        padded.source = operand(outer, 0);
+    }
     return padded;
 }
 
@@ -31,6 +49,7 @@ static Exprs tile_exprs(const PaddedTile *tile)
     Exprs exprs = exprs_copy(tile->slice.offsets);
     PUSH_ALL(exprs, tile->slice.sizes);
     PUSH_ALL(exprs, tile->slice.strides);
+    PUSH_ALL(exprs, tile->low);
     return exprs;
 }
 
@@ -126,7 +145,7 @@ static const void *packing_key(const PaddedTile *tile, Ops loops)
     for (int i = 0; i < packing.count; i++)
         exprs = replaced(exprs, packing.at[i], expr_dim(i));
     PUSH_ALL(exprs, tile->sizes);
-    const void *parts[] = {tile->source, tile->value, dense_array_attr(64, tile->permutation),
+    const void *parts[] = {tile->source, tile->value, dense_array_attr(64, tile->permutation), dense_array_attr(64, tile->kept),
                            intern(exprs.at, (size_t)exprs.count * sizeof(Expr *))};
     return intern(parts, sizeof parts);
 }
@@ -150,39 +169,32 @@ static Exprs stored_sizes(const PaddedTile *tile)
     return sizes;
 }
 
-static Value *build_pad(Builder *at, Value *source, const PaddedTile *tile, Exprs high)
+Value *build_transposed(Builder *at, Value *tensor, Ints permutation)
 {
-    Values operands = VALUES(source);
-    Ints static_high = build_mixed(at, high, &operands);
-    Value *value = build_constant(at, tile->value);
-    Attr *attrs =
-        ATTRS({"static_low", dense_array_attr(64, ints_filled(high.count, 0))},
-              {"static_high", dense_array_attr(64, static_high)},
-              {"nofold", tile->nofold ? unit_attr() : NULL}, SEGMENTS(1, 0, operands.count - 1));
-    Op *pad = build(at, TENSOR_PAD, operands,
-                    TYPES(with_shape(source->type, static_values(tile->sizes))), attrs);
-    Block *body = region_add_block(&pad->regions[0], NO_TYPES);
-    for (int i = 0; i < high.count; i++)
-        block_add_argument(body, index_type());
-    build(builder_at_end(body, at->location), TENSOR_YIELD, VALUES(value), NO_TYPES, NULL);
-    return result(pad, 0);
+    Exprs sizes = ZEROED(Exprs, permutation.count);
+    for (int dim = 0; dim < sizes.count; dim++)
+        sizes.at[dim] = extent_of(tensor, (int)permutation.at[dim]);
+    tensor =
+        build_shaped_cast(at, tensor, with_shape(tensor->type, static_values(extents_of(tensor))));
+    return build_transpose(at, tensor, build_empty(at, sizes, tensor->type->element), permutation);
 }
 
-static Value *build_padded(Builder *at, const PaddedTile *tile, Slice slice)
+static Value *build_one_tile(Builder *at, const PaddedTile *tile, Slice slice, Exprs low)
 {
-    Value *value = build_slice(at, tile->source, slice);
-    Exprs high = ZEROED(Exprs, slice.sizes.count);
+    Value *value = build_reduced_slice(at, tile->source, slice, tile->kept);
+    Exprs high = ZEROED(Exprs, low.count);
     bool grows = false;
     for (int dim = 0; dim < high.count; dim++) {
-        high.at[dim] = index_simplify(expr_sub(tile->sizes.at[dim], slice.sizes.at[dim]));
-        grows |= !expr_is(high.at[dim], 0);
+        Expr *added = expr_sub(tile->sizes.at[dim], slice.sizes.at[tile->kept.at[dim]]);
+        high.at[dim] = index_simplify(expr_sub(added, low.at[dim]));
+        grows |= !expr_is(high.at[dim], 0) || !expr_is(low.at[dim], 0);
     }
-    if (grows || (tile->nofold && !tile->permutation.count))
-        value = build_pad(at, value, tile, high);
-    if (!tile->permutation.count)
-        return value;
-    Value *transposed = build_empty(at, stored_sizes(tile), value->type->element);
-    return build_transpose(at, value, transposed, tile->permutation);
+    if (grows || (tile->nofold && !tile->permutation.count)) {
+        Value *padding = build_any_constant(at, tile->value->type, tile->value->bits);
+        value = result(build_pad(at, value, low, high, tile->sizes, padding), 0);
+        set_attr(value->op, "nofold", tile->nofold ? unit_attr() : NULL);
+    }
+    return tile->permutation.count ? build_transposed(at, value, tile->permutation) : value;
 }
 
 /* Where the tile of the current trip of `loops` lies in the packed tensor. */
@@ -217,7 +229,7 @@ static Value *build_nest(Builder *at, const PaddedTile *tile, Ops loops, Ops cop
         Slice slice = {in_nest(tile->slice.offsets, loops, copies),
                        in_nest(tile->slice.sizes, loops, copies),
                        in_nest(tile->slice.strides, loops, copies)};
-        Value *padded = build_padded(at, tile, slice);
+        Value *padded = build_one_tile(at, tile, slice, in_nest(tile->low, loops, copies));
         return packed ? build_insert_slice(at, padded, packed, packed_slice(tile, copies)) : padded;
     }
     Op *original = loops.at[copies.count];
@@ -259,4 +271,17 @@ Value *build_packed_tile(const Context *context, const PaddedTile *tile, Op *use
     Ints kept = ints_iota(packed->type->rank);
     return build_reduced_slice(builder_before(user), packed, packed_slice(tile, packing),
                                (Ints){kept.at + packing.count, tile->sizes.count, 0});
+}
+
+Hoisted packing_nest_of(const PaddedTile *tile, Value *packed)
+{
+    Hoisted parts = {0};
+    for (Op *op; packed != tile->source && (op = packed->op) && op->num_operands;) {
+        if (op->kind == TENSOR_PAD)
+            return (Hoisted){op, parts.nest};
+        if (op->kind == SCF_FOR && !parts.nest)
+            parts.nest = op;
+        packed = op->kind == SCF_FOR ? for_yielded(op, 0) : operand(op, 0);
+    }
+    return parts;
 }

@@ -1,4 +1,6 @@
 /* Automatic packing: the operand that a tile reads as vectors is laid out in reading order. */
+#include <inttypes.h>
+
 #include "analysis/bounds.h"
 #include "support/integer.h"
 #include "target/cost.h"
@@ -14,6 +16,8 @@ static PaddedTile describe_tile(Op *op, int index, int lane_dim, int64_t lanes)
     PaddedTile tile = padded_tile_of(operand(op, index));
     tile.nofold = true;
     tile.value = scalar_attr(tile.source->type->element, 0);
+    if (lane_dim < 0)
+        return tile;
     int rank = tile.sizes.count;
     bool is_transposed = false;
     for (int dim = lane_dim + 1; dim < rank; dim++)
@@ -66,11 +70,10 @@ static Op *read_packed(const Context *context, Op *op, int index, const PaddedTi
     Slice used = whole_slice(packed);
     for (int dim = 0; dim < order.count; dim++)
         used.sizes.at[dim] = tile->slice.sizes.at[order.at[dim]];
+    Value *part = build_slice(builder_before(op), packed, used);
     if (tile->permutation.count)
-        op = with_map(
-            op, index,
-            map_compose(projection_map(order.count, order), structured_of(op).maps.at[index]));
-    set_operand(op, index, build_slice(builder_before(op), packed, used));
+        return read_transposed(op, index, part, order);
+    set_operand(op, index, part);
     return op;
 }
 
@@ -104,4 +107,54 @@ bool pack_operands(const Context *context, Op *op, Diagnostic *why)
     }
     return packed_any || context->is_explicit ||
            refuse(why, op, "no operand is reused enough for packing to pay");
+}
+
+/* Above the outermost loop that reuses a block that fits the cache, or else the first to reuse. */
+static int depth_of_reuse(const Context *context, const PaddedTile *tile, Ops loops)
+{
+    Ints varies = varying_loops(tile, loops), factors = {0};
+    PUSH(factors, storage_bytes(tile->source->type->element));
+    for (int dim = 0; dim < tile->sizes.count; dim++)
+        PUSH(factors, assumed_size(tile->sizes.at[dim]));
+    int chosen = 0;
+    for (int i = 0; i < loops.count; i++)
+        if (varies.at[i])
+            PUSH(factors, assumed_size(trip_count(loops.at[i])));
+        else if (!chosen || ints_product(factors) / 2 <= packing_budget(context->target))
+            chosen = i + 1;
+    return chosen;
+}
+
+/* A size that shrinks in the last trip of a loop that the copy goes above grows to its bound. */
+static Op *pack_input(const Context *context, Op *op, int index)
+{
+    VectorPlan plan = plan_vectors(context->target, context->fp, op);
+    int lane_dim = map_find_dim(structured_of(op).maps.at[index], plan.lane_loop);
+    PaddedTile tile = describe_tile(op, index, lane_dim, plan.lanes);
+    Exprs exact = exprs_copy(tile.sizes);
+    int64_t bound;
+    for (int dim = 0; dim < exact.count; dim++)
+        if (upper_bound(exact.at[dim], &bound) && bound > 0)
+            tile.sizes.at[dim] = expr_constant(bound);
+    Ops loops = hoistable_loops(&tile, op, MAX_HOIST);
+    loops.count = depth_of_reuse(context, &tile, loops);
+    for (int dim = 0; dim < exact.count; dim++)
+        if (!loops.count || is_invariant_in(exact.at[dim], LAST(loops)))
+            tile.sizes.at[dim] = exact.at[dim];
+    return read_packed(context, op, index, &tile, loops);
+}
+
+bool pack_listed_operands(const Context *context, Op *op, Ints inputs, Diagnostic *why)
+{
+    for (int i = 0; i < inputs.count; i++) {
+        Type *type = inputs.at[i] < input_count(op) ? operand(op, (int)inputs.at[i])->type : NULL;
+        if (!type || !is_tensor(type) || !is_scalar(type->element) || type->layout)
+            return refuse(why, op, "operand %" PRId64 " is not an input that is a plain tensor",
+                          inputs.at[i]);
+    }
+    build_size_checks(op);
+    for (int i = 0; i < input_count(op); i++)
+        if (ints_find(inputs, i) >= 0)
+            op = pack_input(context, op, i);
+    return true;
 }

@@ -5,9 +5,12 @@
 #include "transform/pad/pad.h"
 
 #include "analysis/bounds.h"
+#include "dialect/linalg/hooks.h"
+#include "dialect/linalg/named.h"
 #include "support/integer.h"
 #include "transform/common/build_index.h"
 #include "transform/common/size_checks.h"
+#include "transform/tile/tile_op.h"
 
 /* Grows `extents` to their padded sizes, and leaves in `padded` the loops that really grow. */
 static bool pad_extents(const Structured *s, Padding padding, Exprs extents, LoopSet *padded,
@@ -35,28 +38,64 @@ static bool pad_extents(const Structured *s, Padding padding, Exprs extents, Loo
     return true;
 }
 
-/* The sizes that an operand needs for loops of these extents. */
-static bool padded_sizes(const Structured *s, int index, Exprs extents, LoopSet padded, Exprs sizes,
-                         Diagnostic *why)
+LoopSet unpaddable_loops(const Structured *s, int index)
 {
-    Exprs last = ZEROED(Exprs, extents.count);
+    LoopSet loops = 0;
+    for (int dim = 0; dim < s->maps.at[index]->count; dim++) {
+        Expr *position = s->maps.at[index]->results[dim];
+        Sum sum = sum_of(position);
+        for (int i = 0; i < sum.terms.count; i++)
+            if (sum.terms.at[i].atom->kind != EXPR_DIM || sum.terms.at[i].factor < 0 ||
+                (index >= s->num_inputs && position->kind != EXPR_DIM))
+                loops |= loops_in(position);
+    }
+    return loops;
+}
+
+Exprs padded_sizes(const Structured *s, int index, Exprs extents, LoopSet padded)
+{
+    Exprs last = ZEROED(Exprs, extents.count), sizes = extents_of(operand(s->op, index));
     for (int loop = 0; loop < last.count; loop++)
         last.at[loop] = expr_plus(extents.at[loop], -1);
     for (int dim = 0; dim < sizes.count; dim++) {
         Expr *position = s->maps.at[index]->results[dim];
         if (!(loops_in(position) & padded))
             continue;
-        Sum sum = sum_of(position);
-        for (int i = 0; i < sum.terms.count; i++)
-            if (sum.terms.at[i].atom->kind != EXPR_DIM || sum.terms.at[i].factor < 0 ||
-                (index >= s->num_inputs && position->kind != EXPR_DIM))
-                return refuse(why, s->op,
-                              "padded iterations would not fall past the end of operand %d", index);
         Expr *needed = expr_plus(expr_substitute(position, last, (Exprs){0}), 1);
         sizes.at[dim] =
             position->kind == EXPR_DIM ? needed : index_simplify(expr_max(needed, sizes.at[dim]));
     }
-    return true;
+    return sizes;
+}
+
+AffineMap *transposed_map(AffineMap *map, Ints permutation)
+{
+    return map_compose(projection_map(permutation.count, permutation), map);
+}
+
+/* A named op that takes `indexing_maps` keeps its name if it allows these. */
+static bool remap_named(Op *op, int input, AffineMap *map)
+{
+    if (op->kind != LINALG_NAMED || !find_named_op(op->name)->is_remappable)
+        return false;
+    Attr *before = op_attr(op, "indexing_maps");
+    AffineMaps maps = {0}, old = structured_of(op).maps;
+    PUSH_ALL(maps, old);
+    maps.at[input] = map;
+    set_attr(op, "indexing_maps", maps_attr(maps));
+    if (verify_structured_form(op, &(Diagnostic){0}))
+        return true;
+    set_attr(op, "indexing_maps", before);
+    return false;
+}
+
+Op *read_transposed(Op *op, int input, Value *copy, Ints permutation)
+{
+    AffineMap *map = transposed_map(structured_of(op).maps.at[input], permutation);
+    if (!remap_named(op, input, map))
+        op = with_map(op, input, map);
+    set_operand(op, input, copy);
+    return op;
 }
 
 static int64_t entry(Ints list, int index)
@@ -64,45 +103,138 @@ static int64_t entry(Ints list, int index)
     return index < list.count ? list.at[index] : 0;
 }
 
-bool pad_op(const Context *context, Op *op, Padding padding, Diagnostic *why)
+static Ints transpose_of(Padding padding, int index)
+{
+    Ints order = index < padding.transposes.count ? padding.transposes.at[index] : (Ints){0};
+    return ints_equal(order, ints_iota(order.count)) ? (Ints){0} : order;
+}
+
+static bool can_pad_operands(const Structured *s, Padding padding, LoopSet padded, Diagnostic *why)
+{
+    for (int i = 0; i < s->maps.count; i++) {
+        Type *type = operand(s->op, i)->type;
+        int ordered = transpose_of(padding, i).count;
+        if (is_shaped(type) && (!is_tensor(type) || type->layout))
+            return refuse(why, s->op, "operand %d is not a plain tensor; for memrefs use ir-promote", i);
+        if (i >= s->num_inputs && (unpaddable_loops(s, i) & padded))
+            return refuse(why, s->op, "padded iterations would not fall past the end of operand %d",
+                          i);
+        if (ordered && ordered != type->rank)
+            return refuse(why, s->op, "operand %d has %d dims, but its transpose lists %d", i,
+                          type->rank, ordered);
+    }
+    return true;
+}
+
+/* An input that is read backwards, say, cannot grow: the body fetches it, at real points only. */
+static Op *guard(Op *op, LoopSet padded, LoopSet guarded)
+{
+    for (int i = 0; i < input_count(op); i++) {
+        Structured s = structured_of(op);
+        if (unpaddable_loops(&s, i) & padded) {
+            op = fetch_in_body(op, i);
+            guarded = padded;
+        }
+    }
+    return guard_padding(op, guarded);
+}
+
+static Value *build_operand(const Context *context, const Structured *s, int index, Padding padding,
+                            PaddedTile tile, Padded *made)
+{
+    tile.nofold = entry(padding.nofold, index);
+    tile.permutation = transpose_of(padding, index);
+    Ops loops = hoistable_loops(&tile, s->op, entry(padding.hoist, index));
+    Value *packed = build_packed_tile(context, &tile, s->op, loops);
+    Op *pad = packing_nest_of(&tile, packed).pad;
+    if (pad)
+        PUSH(made->pads, pad);
+    return packed;
+}
+
+/* The op on `operands`, which reads each transposed one through its map. */
+static Op *build_wide(Op *op, Values operands, Padding padding)
+{
+    Builder *at = builder_before(op);
+    int inputs = input_count(op);
+    Op *wide = build_clone(at, op, NULL);
+    for (int i = 0; i < operands.count; i++) {
+        Ints order = transpose_of(padding, i);
+        if (order.count && i < inputs)
+            wide = read_transposed(wide, i, operands.at[i], order);
+        else if (order.count)
+            wide = with_map(wide, i, transposed_map(structured_of(wide).maps.at[i], order));
+    }
+    Op *typed = build_clone_with(
+        at, wide, operands,
+        structured_result_types((Values){operands.at + inputs, operands.count - inputs, 0}));
+    erase_op(wide);
+    return typed;
+}
+
+static Value *build_result(Builder *at, Value *wide, Value *init, Ints order, CopyBack how,
+                           Padded *made)
+{
+    if (order.count)
+        wide = build_transposed(at, wide, ints_inverse(order));
+    Value *part = build_shaped_cast(at, build_slice(at, wide, whole_slice(init)), init->type);
+    if (how == COPY_BACK_NONE)
+        return part;
+    part = how == COPY_BACK_LINALG_COPY
+               ? build_copy(at, part, init)
+               : build_value(at, BUFFERIZATION_MATERIALIZE_IN_DESTINATION, VALUES(part, init),
+                             init->type, NULL);
+    PUSH(made->copies_back, part->op);
+    return part;
+}
+
+static void replace_by_wide(Op *op, Values operands, Padding padding, Padded *made)
+{
+    Op *wide = made->op = build_wide(op, operands, padding);
+    int inputs = input_count(op);
+    Values results = op_results(wide);
+    for (int i = 0; i < results.count; i++) {
+        Value *init = operand(op, inputs + i);
+        if (operands.at[inputs + i] != init)
+            results.at[i] =
+                build_result(builder_before(op), named(results.at[i], NULL), init,
+                             transpose_of(padding, inputs + i), padding.copy_back, made);
+    }
+    replace_op(op, results);
+    Op *init_pad = defined_by(LAST(operands), TENSOR_PAD);
+    if (init_pad && made->pads.count && LAST(made->pads) == init_pad &&
+        hoist_accumulator(init_pad, entry(padding.hoist, operands.count - 1)))
+        made->copies_back.count = 0;
+}
+
+bool pad_op(const Context *context, Op *op, Padding padding, Padded *made, Diagnostic *why)
 {
     Structured s = structured_of(op);
-    if (!op->num_results)
-        return refuse(why, op, "only ops on tensors can be padded");
     Exprs extents = loop_extents(&s);
     if (ints_find(static_values(extents), 0) >= 0)
         return refuse(why, op, "it has no iterations");
     LoopSet padded;
-    Attrs values;
-    if (!pad_extents(&s, padding, extents, &padded, why) ||
-        !choose_padding_values(context, &s, padded, padding.values, &values, why))
+    Filler filler;
+    if (!can_pad_operands(&s, padding, 0, why) ||
+        !pad_extents(&s, padding, extents, &padded, why) ||
+        !can_pad_operands(&s, padding, padded, why) ||
+        !choose_filler(context, &s, padded, padding.values, &filler, why))
         return false;
-    PaddedTile *tiles = NEW_ARRAY(PaddedTile, op->num_operands);
-    for (int i = 0; i < op->num_operands; i++) {
-        if (!is_tensor(operand(op, i)->type))
-            continue;
-        tiles[i] = padded_tile_of(operand(op, i));
-        tiles[i].value = values.at[i];
-        tiles[i].nofold = entry(padding.nofold, i);
-        if (!padded_sizes(&s, i, extents, padded, tiles[i].sizes, why))
-            return false;
-    }
 
     build_size_checks(op);
-    Values operands = op_operands(op), results = ZEROED(Values, op->num_results);
-    for (int i = 0; i < operands.count; i++)
-        if (tiles[i].source && (tiles[i].nofold || (loops_of_operand(&s, i) & padded)))
-            operands.at[i] = build_packed_tile(
-                context, &tiles[i], op, hoistable_loops(&tiles[i], op, entry(padding.hoist, i)));
-    Builder *at = builder_before(op);
-    Op *wide = build_clone_with(
-        at, op, operands,
-        structured_result_types((Values){operands.at + s.num_inputs, s.num_inits, 0}));
-    for (int i = 0; i < results.count; i++) {
-        Value *part =
-            build_slice(at, named(result(wide, i), NULL), whole_slice(structured_init(&s, i)));
-        results.at[i] = build_shaped_cast(at, part, result(op, i)->type);
+    s = structured_of(guard(op, padded, filler.guarded));
+    *made = (Padded){0};
+    Values operands = op_operands(s.op);
+    for (int i = 0; i < operands.count; i++) {
+        bool changes = entry(padding.nofold, i) || transpose_of(padding, i).count ||
+                       (loops_of_operand(&s, i) & padded);
+        if (!changes || !is_tensor(operands.at[i]->type))
+            continue;
+        PaddedTile tile = (entry(padding.hoist, i) && i < s.num_inputs ? deep_tile_of : padded_tile_of)(operands.at[i]);
+        tile.value = filler.values.at[i];
+        tile.sizes = padded_sizes(&s, i, extents, padded);
+        operands.at[i] = build_operand(context, &s, i, padding, tile, made);
     }
-    replace_op(op, results);
+    replace_by_wide(s.op, operands, padding, made);
     return true;
 }
