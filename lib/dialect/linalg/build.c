@@ -97,6 +97,14 @@ Value *build_fill(Builder *at, Value *scalar, Value *init)
     return new_tensor(build_named(at, "linalg.fill", VALUES(scalar), init, NULL));
 }
 
+Value *fill_value_of(const Value *tensor)
+{
+    Op *fill = defined_by(tensor, LINALG_NAMED);
+    if (!fill || fill->name != find_named_op("linalg.fill")->name)
+        return NULL;
+    return operand(fill, 0)->type == tensor->type->element ? operand(fill, 0) : NULL;
+}
+
 Value *build_copy(Builder *at, Value *input, Value *init)
 {
     return new_tensor(build_named(at, "linalg.copy", VALUES(input), init, NULL));

@@ -56,6 +56,8 @@ Op *with_map(Op *op, int index, AffineMap *map);
 Op *generalize(Op *op);
 /* `name` is one of share/linalg/ops.txt, such as "linalg.matmul". `attrs` may be NULL. */
 Op *build_named(Builder *at, const char *name, Values inputs, Value *init, Attr *attrs);
+/* The scalar that a linalg.fill has put, unconverted, in every element of `tensor`, or NULL. */
+Value *fill_value_of(const Value *tensor);
 /* These three give the new tensor, or NULL on memrefs. */
 Value *build_fill(Builder *at, Value *scalar, Value *init);
 Value *build_copy(Builder *at, Value *input, Value *init);

@@ -23,8 +23,6 @@ void expand_atomic_rmw(Op *op);
 
 /* Replaces the op's one result, cast to its type, and returns the replacement. */
 Value *replace_with_tensor(Op *op, Value *tensor);
-/* `source` at `low` in a tensor of `sizes`, with `padding` all round it. */
-Value *build_padded(Builder *at, Value *source, Exprs low, Exprs sizes, Value *padding);
 /* The same bits as another scalar type of the same width. */
 Value *build_reinterpreted(Builder *at, Value *scalar, Type *type);
 /* These two also take the signed and unsigned integer types, which arith does not. */

@@ -24,6 +24,18 @@ Value *expand_pack(Op *pack);
 Value *expand_unpack(Op *unpack);
 Value *expand_softmax(Op *op);
 
+/* What a linalg.pack or unpack has become. An op that was not needed is NULL. */
+typedef struct {
+    Op *edge; /* the tensor.pad, or the tensor.extract_slice */
+    Op *reshape, *transpose;
+    Value *result;
+} LoweredPacking;
+
+LoweredPacking lower_pack(Op *pack);
+LoweredPacking lower_unpack(Op *unpack);
+/* Replaces the pack of a constant by the packed constant, which is returned; else NULL. */
+Value *fold_constant_pack(Op *pack);
+
 /*
  * Before bufferization: turns each vector that the target cannot hold into a tensor, and each
  * vector op that it cannot emit into scalar code. A memref or tensor of vectors gains their dims.

@@ -5,8 +5,12 @@
  *   10x7  =pad=>  12x8  =expand_shape=>  3x4x4x2  =transpose=>  3x4 tiles of 4x2
  */
 #include "dialect/linalg/pack.h"
+#include "analysis/bounds.h"
 #include "dialect/arith/build.h"
 #include "dialect/linalg/structured.h"
+#include "transform/common/constants.h"
+#include "transform/common/padding.h"
+#include "transform/common/tags.h"
 #include "transform/expand/composite.h"
 
 typedef struct {
@@ -72,22 +76,34 @@ static Value *build_split(Builder *at, Value *padded, const Blocking *blocking)
                              {"static_output_shape", dense_array_attr(64, shape)}));
 }
 
-Value *expand_pack(Op *pack)
+static Op *build_padding(Builder *at, Value *source, Exprs sizes, Value *padding)
 {
-    Builder *at = builder_before(pack);
-    Value *source = operand(pack, 0);
-    Blocking blocking = blocking_of(pack);
-    if (segment_size(pack, 2)) {
-        Exprs low = constant_exprs(ints_filled(source->type->rank, 0));
-        source = build_padded(at, source, low, blocking.padded_sizes, operand(pack, 2));
+    Exprs high = ZEROED(Exprs, sizes.count), low = constant_exprs(ints_filled(sizes.count, 0));
+    bool grows = false;
+    for (int dim = 0; dim < sizes.count; dim++) {
+        high.at[dim] = index_simplify(expr_sub(sizes.at[dim], extent_of(source, dim)));
+        grows |= !expr_is(high.at[dim], 0);
     }
-    Value *split = build_split(at, source, &blocking);
-    Value *into = build_as_static(at, operand(pack, 1));
-    return replace_with_tensor(pack,
-                               build_permuted(at, split, into, ints_inverse(blocking.packed_dims)));
+    return grows ? build_pad(at, source, low, high, sizes, padding) : NULL;
 }
 
-Value *expand_unpack(Op *unpack)
+LoweredPacking lower_pack(Op *pack)
+{
+    Builder *at = builder_before(pack);
+    Blocking blocking = blocking_of(pack);
+    LoweredPacking made = {0};
+    if (segment_size(pack, 2))
+        made.edge = build_padding(at, operand(pack, 0), blocking.padded_sizes, operand(pack, 2));
+    Value *split = build_split(at, made.edge ? result(made.edge, 0) : operand(pack, 0), &blocking);
+    made.reshape = blocking.split->rank == blocking.padded->rank ? NULL : split->op;
+    Value *into = build_as_static(at, operand(pack, 1));
+    made.transpose = build_permuted(at, split, into, ints_inverse(blocking.packed_dims))->op;
+    set_tag(made.transpose, tag_of(pack));
+    made.result = replace_with_tensor(pack, result(made.transpose, 0));
+    return made;
+}
+
+LoweredPacking lower_unpack(Op *unpack)
 {
     Builder *at = builder_before(unpack);
     Value *into = operand(unpack, 1);
@@ -95,9 +111,43 @@ Value *expand_unpack(Op *unpack)
     Value *packed = build_as_static(at, operand(unpack, 0));
     Value *empty = build_empty(at, blocking.split_sizes, packed->type->element);
     Value *padded = build_permuted(at, packed, empty, blocking.packed_dims);
-    if (blocking.split->rank != blocking.padded->rank)
-        padded = build_value(at, TENSOR_COLLAPSE_SHAPE, VALUES(padded), blocking.padded,
+    LoweredPacking made = {.transpose = padded->op};
+    set_tag(made.transpose, tag_of(unpack));
+    if (blocking.split->rank != blocking.padded->rank) {
+        made.reshape = build(at, TENSOR_COLLAPSE_SHAPE, VALUES(padded), TYPES(blocking.padded),
                              ATTRS({"reassociation", blocking.reassociation}));
+        padded = result(made.reshape, 0);
+    }
     Value *unpadded = build_slice(at, padded, whole_slice(into));
-    return replace_with_tensor(unpack, build_copy(at, unpadded, into));
+    made.edge = defined_by(unpadded, TENSOR_EXTRACT_SLICE);
+    made.result = replace_with_tensor(unpack, build_copy(at, unpadded, into));
+    return made;
+}
+
+Value *fold_constant_pack(Op *pack)
+{
+    if (!has_static_shape(result(pack, 0)->type) || fill_value_of(operand(pack, 0)) ||
+        !evaluate_constant(operand(pack, 0)))
+        return NULL;
+    Op *previous = pack->previous;
+    Attr *packed = evaluate_constant(lower_pack(build_clone(builder_before(pack), pack, NULL)).result);
+    while (pack->previous != previous)
+        erase_op(pack->previous);
+    return packed ? replace_with_tensor(pack, build_constant(builder_before(pack), packed)) : NULL;
+}
+
+Value *expand_pack(Op *pack)
+{
+    Value *constant = fold_constant_pack(pack);
+    if (constant)
+        return constant;
+    LoweredPacking made = lower_pack(pack);
+    if (made.edge)
+        expand_pad(made.edge);
+    return made.result;
+}
+
+Value *expand_unpack(Op *unpack)
+{
+    return lower_unpack(unpack).result;
 }

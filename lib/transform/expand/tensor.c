@@ -127,7 +127,7 @@ static bool fills_all(Value *source, Exprs sizes)
     return true;
 }
 
-Value *build_padded(Builder *at, Value *source, Exprs low, Exprs sizes, Value *padding)
+static Value *build_padded(Builder *at, Value *source, Exprs low, Exprs sizes, Value *padding)
 {
     if (fills_all(source, sizes))
         return source;

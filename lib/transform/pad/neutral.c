@@ -196,9 +196,7 @@ static Attr *starting_extreme(const Structured *s, int init)
     Value *start = structured_init(s, init);
     while (defined_by(start, TENSOR_EXTRACT_SLICE))
         start = operand(start->op, 0);
-    Op *fill = defined_by(start, LINALG_NAMED);
-    bool is_fill = fill && operand(fill, 0)->type == start->type->element && input_count(fill) == 1;
-    return is_fill ? constant_of(operand(fill, 0)) : NULL;
+    return fill_value_of(start) ? constant_of(fill_value_of(start)) : NULL;
 }
 
 /* What goes wrong when an iteration of nothing but padding meets accumulators at `sample`. */
