@@ -130,7 +130,8 @@ Value *fold_constant_pack(Op *pack)
         !evaluate_constant(operand(pack, 0)))
         return NULL;
     Op *previous = pack->previous;
-    Attr *packed = evaluate_constant(lower_pack(build_clone(builder_before(pack), pack, NULL)).result);
+    Attr *packed =
+        evaluate_constant(lower_pack(build_clone(builder_before(pack), pack, NULL)).result);
     while (pack->previous != previous)
         erase_op(pack->previous);
     return packed ? replace_with_tensor(pack, build_constant(builder_before(pack), packed)) : NULL;

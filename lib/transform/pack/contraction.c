@@ -42,10 +42,10 @@ bool pack_greedily(const Context *context, Op *op, GreedyPacking how, Packed *ma
         PUSH(order, product.at[how.order.at[i]]);
         sizes.at[loop] = how.sizes.at[i];
         if (multiple)
-            sizes.at[loop] = expr_times(
-                expr_binary(EXPR_CEILDIV, expr_max(extents.at[loop], expr_constant(1)),
-                            expr_constant(multiple)),
-                multiple);
+            sizes.at[loop] =
+                expr_times(expr_binary(EXPR_CEILDIV, expr_max(extents.at[loop], expr_constant(1)),
+                                       expr_constant(multiple)),
+                           multiple);
     }
     return pack_op(context, op, sizes, order, made, why);
 }

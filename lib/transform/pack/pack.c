@@ -42,8 +42,10 @@ static bool can_pack(const Packer *self, Diagnostic *why)
     for (int i = 0; i < s->maps.count; i++) {
         Type *type = operand(s->op, i)->type;
         if (is_shaped(type) && (!is_tensor(type) || type->layout))
-            return refuse(why, s->op, "only plain tensors are packed, and operand %d is not one", i);
-        if (self->loops.count > MAX_RANK || type->rank + self->loops.count - s->num_loops > MAX_RANK)
+            return refuse(why, s->op, "only plain tensors are packed, and operand %d is not one",
+                          i);
+        if (self->loops.count > MAX_RANK ||
+            type->rank + self->loops.count - s->num_loops > MAX_RANK)
             return refuse(why, s->op, "packed, it would have more than %d dims", MAX_RANK);
         for (int j = s->num_loops; j < self->loops.count; j++) {
             int uses = plain_uses(s->maps.at[i], self->loops.at[j]);
@@ -67,7 +69,8 @@ static Packer plan_packing(Op *op, Exprs sizes, Ints order)
         self.outer.at[loop] = expr_dim(i);
         if (expr_is(sizes.at[loop], 0))
             continue;
-        Expr *tile = self.tiles.at[loop] = index_simplify(expr_max(sizes.at[loop], expr_constant(1)));
+        Expr *tile = self.tiles.at[loop] =
+            index_simplify(expr_max(sizes.at[loop], expr_constant(1)));
         PUSH(self.loops, loop);
         self.packed |= loop_bit(loop);
         if (!expr_is_constant(tile) || !is_multiple_of(self.extents.at[loop], tile->number))
@@ -94,7 +97,8 @@ static Layout layout_of(const Packer *self, int index)
         if (dim < 0)
             continue;
         Expr *tile = self->tiles.at[loop];
-        layout.sizes.at[dim] = index_simplify(expr_binary(EXPR_CEILDIV, self->extents.at[loop], tile));
+        layout.sizes.at[dim] =
+            index_simplify(expr_binary(EXPR_CEILDIV, self->extents.at[loop], tile));
         PUSH(layout.sizes, tile);
         PUSH(positions, expr_dim(i));
         PUSH(layout.blocks.tiled_dims, dim);

@@ -14,8 +14,9 @@ typedef struct {
 } PackOptions;
 
 static const Option options[] = {
-    OPTION(PackOptions, sizes, SIZES,
-           "tile size per loop, or for greedy per m, n and k; 0 skips (default: from the cost model)"),
+    OPTION(
+        PackOptions, sizes, SIZES,
+        "tile size per loop, or for greedy per m, n and k; 0 skips (default: from the cost model)"),
     OPTION(PackOptions, next_multiple_of, INTS,
            "per m, n and k, make the loop one tile, rounded up to this"),
     OPTION(PackOptions, inner_order, ORDER, "order of m, n and k as the innermost loops"),
@@ -36,8 +37,10 @@ static bool check(const void *given, Diagnostic *error)
         return fail(error, NULL, "next-multiple-of and inner-order take three entries: m, n and k");
     for (int i = 0; i < multiples.count && i < chosen->sizes.count; i++)
         if (multiples.at[i] > INT32_MAX || (multiples.at[i] && strcmp(chosen->sizes.at[i], "0")))
-            return fail(error, NULL, "give %c either a size or a next-multiple-of below 2^31, and 0 for the other",
-                        "mnk"[i]);
+            return fail(
+                error, NULL,
+                "give %c either a size or a next-multiple-of below 2^31, and 0 for the other",
+                "mnk"[i]);
     return true;
 }
 

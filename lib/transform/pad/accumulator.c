@@ -57,14 +57,16 @@ static bool are_invariant(Exprs exprs, const Op *loop)
 static bool is_way_back(const Trip *trip, Op *op, Value *value, bool *is_cut, bool *is_whole)
 {
     if (op->kind == TENSOR_EXTRACT_SLICE && !*is_cut)
-        return *is_cut = result(op, 0)->type->rank == value->type->rank &&
-                         slices_equal(slice_of(op), slice_at(trip->tile.low, trip->tile.slice.sizes));
+        return *is_cut =
+                   result(op, 0)->type->rank == value->type->rank &&
+                   slices_equal(slice_of(op), slice_at(trip->tile.low, trip->tile.slice.sizes));
     if (op->kind == TENSOR_INSERT_SLICE && !*is_whole)
         return *is_whole = operand(op, 1) == trip->tile.source &&
                            slices_equal(slice_of(op), trip->tile.slice);
     bool copies = op->kind == LINALG_NAMED && op->name == find_named_op("linalg.copy")->name &&
                   operand(op, 1)->type->element == value->type->element;
-    return copies || op->kind == TENSOR_CAST || op->kind == BUFFERIZATION_MATERIALIZE_IN_DESTINATION;
+    return copies || op->kind == TENSOR_CAST ||
+           op->kind == BUFFERIZATION_MATERIALIZE_IN_DESTINATION;
 }
 
 static bool find_way_back(Trip *trip)
@@ -87,8 +89,9 @@ static bool has_no_other_reader(const Trip *trip, Value *value, const Op *pad)
 {
     FOR_USES (use, value) {
         Op *user = use->user;
-        bool is_own = user == pad || user->kind == TENSOR_DIM ||
-                      (user == operand(pad, 0)->op && has_no_other_reader(trip, result(user, 0), pad));
+        bool is_own =
+            user == pad || user->kind == TENSOR_DIM ||
+            (user == operand(pad, 0)->op && has_no_other_reader(trip, result(user, 0), pad));
         for (int i = 0; i < trip->way_back.count; i++)
             is_own |= user == trip->way_back.at[i];
         if (!is_own)
@@ -146,7 +149,8 @@ static void carry_padded(Op *pad, Trip *trip)
     Builder *after = builder_after(loop);
     Value *part =
         build_slice(after, result(loop, last), slice_at(trip->tile.low, trip->tile.slice.sizes));
-    replace_uses(result(loop, trip->carried), build_insert_slice(after, part, init, trip->tile.slice));
+    replace_uses(result(loop, trip->carried),
+                 build_insert_slice(after, part, init, trip->tile.slice));
     replace_uses(for_carried(loop, trip->carried), init);
     if (cut && !op_has_uses(cut))
         erase_op(cut);

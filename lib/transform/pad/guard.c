@@ -55,6 +55,7 @@ static void guard_by_selects(const Structured *s, LoopSet guarded, Value *is_rea
     }
 }
 
+/* A linalg.index may not be nested, so it stays outside. */
 static void guard_by_branch(const Structured *s, Op *first, Value *is_real)
 {
     Op *yield = s->body->last;
@@ -62,7 +63,7 @@ static void guard_by_branch(const Structured *s, Op *first, Value *is_real)
     Op *branch = build_if(builder_before(first), is_real, types_of(old));
     Builder *real = builder_at_end(branch->regions[0].first, s->op->location);
     while (branch->next != yield)
-        move_op(branch->next, real);
+        move_op(branch->next, branch->next->kind == LINALG_INDEX ? builder_before(branch) : real);
     build_yield(real, op_operands(yield));
     build_yield(builder_at_end(branch->regions[1].first, s->op->location), old);
     set_operands(yield, op_results(branch));

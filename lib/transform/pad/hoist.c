@@ -145,7 +145,8 @@ static const void *packing_key(const PaddedTile *tile, Ops loops)
     for (int i = 0; i < packing.count; i++)
         exprs = replaced(exprs, packing.at[i], expr_dim(i));
     PUSH_ALL(exprs, tile->sizes);
-    const void *parts[] = {tile->source, tile->value, dense_array_attr(64, tile->permutation), dense_array_attr(64, tile->kept),
+    const void *parts[] = {tile->source, tile->value, dense_array_attr(64, tile->permutation),
+                           dense_array_attr(64, tile->kept),
                            intern(exprs.at, (size_t)exprs.count * sizeof(Expr *))};
     return intern(parts, sizeof parts);
 }

@@ -1,4 +1,5 @@
-/* Hoisting a tensor.pad that exists: it is read as a PaddedTile, and built again above its loops. */
+/* Hoisting a tensor.pad that exists: it is read as a PaddedTile, and built again above its loops.
+ */
 #include "analysis/bounds.h"
 #include "dialect/arith/build.h"
 #include "dialect/tensor/shape.h"

@@ -115,7 +115,8 @@ static bool can_pad_operands(const Structured *s, Padding padding, LoopSet padde
         Type *type = operand(s->op, i)->type;
         int ordered = transpose_of(padding, i).count;
         if (is_shaped(type) && (!is_tensor(type) || type->layout))
-            return refuse(why, s->op, "operand %d is not a plain tensor; for memrefs use ir-promote", i);
+            return refuse(why, s->op,
+                          "operand %d is not a plain tensor; for memrefs use ir-promote", i);
         if (i >= s->num_inputs && (unpaddable_loops(s, i) & padded))
             return refuse(why, s->op, "padded iterations would not fall past the end of operand %d",
                           i);
@@ -180,10 +181,9 @@ static Value *build_result(Builder *at, Value *wide, Value *init, Ints order, Co
     Value *part = build_shaped_cast(at, build_slice(at, wide, whole_slice(init)), init->type);
     if (how == COPY_BACK_NONE)
         return part;
-    part = how == COPY_BACK_LINALG_COPY
-               ? build_copy(at, part, init)
-               : build_value(at, BUFFERIZATION_MATERIALIZE_IN_DESTINATION, VALUES(part, init),
-                             init->type, NULL);
+    part = how == COPY_BACK_LINALG_COPY ? build_copy(at, part, init)
+                                        : build_value(at, BUFFERIZATION_MATERIALIZE_IN_DESTINATION,
+                                                      VALUES(part, init), init->type, NULL);
     PUSH(made->copies_back, part->op);
     return part;
 }
@@ -230,7 +230,9 @@ bool pad_op(const Context *context, Op *op, Padding padding, Padded *made, Diagn
                        (loops_of_operand(&s, i) & padded);
         if (!changes || !is_tensor(operands.at[i]->type))
             continue;
-        PaddedTile tile = (entry(padding.hoist, i) && i < s.num_inputs ? deep_tile_of : padded_tile_of)(operands.at[i]);
+        PaddedTile tile =
+            (entry(padding.hoist, i) && i < s.num_inputs ? deep_tile_of
+                                                         : padded_tile_of)(operands.at[i]);
         tile.value = filler.values.at[i];
         tile.sizes = padded_sizes(&s, i, extents, padded);
         operands.at[i] = build_operand(context, &s, i, padding, tile, made);

@@ -16,7 +16,8 @@ static const Option options[] = {
            "inputs to pack ahead of the loops that reuse them (default: from the cost model)"),
     OPTION(PadOptions, dims, INTS, "loops to pad to a static bound"),
     OPTION(PadOptions, values, STRINGS,
-           "padding value per operand (default: derived from the body)", .value_name = "NUMBER,..."),
+           "padding value per operand (default: derived from the body)",
+           .value_name = "NUMBER,..."),
     OPTION(PadOptions, multiple_of, SIZES, "per entry of dims, what to round the bound up to"),
     OPTION(PadOptions, nofold, FLAGS, "per operand, copy it even if it needs no padding"),
     OPTION(PadOptions, hoist, INTS, "per operand, how many loops to build its padded tiles above"),
@@ -87,7 +88,8 @@ static bool check(const void *given, Diagnostic *error)
         return fail(error, NULL, "a tensor.pad takes one transpose, not one per operand");
     if (!only_packs(chosen))
         return !chosen->pack.count ||
-               fail(error, NULL, "pack chooses the layout itself; leave out dims, nofold and transpose");
+               fail(error, NULL,
+                    "pack chooses the layout itself; leave out dims, nofold and transpose");
     return !(chosen->values.count || chosen->multiple_of.count || chosen->hoist.count) ||
            fail(error, NULL,
                 "values, multiple-of and hoist need dims or nofold to say what to pad");

@@ -48,8 +48,10 @@ static bool choose_operands(Promoter *self, Diagnostic *why)
         if (listed.at[i] >= op->num_operands)
             return refuse(why, op, "it has no operand %" PRId64, listed.at[i]);
     return ints_find(self->is_promoted, true) >= 0 ||
-           refuse(why, op, listed.count ? "none of those operands is a memref"
-                                        : "none of its operands is a subview; tile it first, or list operands");
+           refuse(why, op,
+                  listed.count
+                      ? "none of those operands is a memref"
+                      : "none of its operands is a subview; tile it first, or list operands");
 }
 
 static bool may_overlap(Value *a, Value *b)
@@ -121,10 +123,10 @@ static Op *build_buffer(Builder *at, const Promotion *how, Exprs needed, Value *
     Values dynamic = {0};
     struct TypeData type = *memref_type(build_mixed(at, sizes, &dynamic), original->type->element);
     type.memory_space = how->memory_space;
-    Op *buffer = build(at, how->on_stack ? MEMREF_ALLOCA : MEMREF_ALLOC, dynamic,
-                       TYPES(type_intern(type)),
-                       ATTRS({"alignment", how->alignment ? i64_attr(how->alignment) : NULL},
-                             SEGMENTS(dynamic.count, 0)));
+    Op *buffer =
+        build(at, how->on_stack ? MEMREF_ALLOCA : MEMREF_ALLOC, dynamic, TYPES(type_intern(type)),
+              ATTRS({"alignment", how->alignment ? i64_attr(how->alignment) : NULL},
+                    SEGMENTS(dynamic.count, 0)));
     name_after(result(buffer, 0), view_root(original), "_local", "local");
     return buffer;
 }

@@ -36,7 +36,8 @@ static bool check(const void *given, Diagnostic *error)
 {
     const PromoteOptions *chosen = given;
     int64_t alignment = chosen->alignment;
-    if (alignment != UNSET && (!alignment || alignment > INT32_MAX || (alignment & (alignment - 1))))
+    if (alignment != UNSET &&
+        (!alignment || alignment > INT32_MAX || (alignment & (alignment - 1))))
         return fail(error, NULL, "alignment is a power of two below 2^31");
     if (!chosen->mapping.count)
         return true;
