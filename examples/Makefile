@@ -6,7 +6,7 @@ CFLAGS ?= -O2
 export PATH := $(abspath $(BIN)):$(PATH)
 
 # Each has its transformed IR in $(OUT)/NAME.mlir, and names its source under check-NAME.
-KERNELS = dense stepwise
+KERNELS = dense stepwise levels
 
 all: $(KERNELS:%=$(OUT)/%.o) $(OUT)/matmul.o
 
@@ -25,6 +25,22 @@ $(OUT)/stepwise.mlir: matmul.mlir $(wildcard options/*.yaml) | $(OUT)
 	    ir-vectorize -c options/vectorize.yaml | ir-lower-vector -c options/lower-vector.yaml -o $@
 $(OUT)/stepwise.c: EMIT_FLAGS = -c options/emit-c.yaml
 check-stepwise: matmul.mlir
+
+# One schedule tiles for memory, each cache and the registers in turn.
+$(OUT)/levels.mlir: matmul.mlir levels.yaml | $(OUT)
+	ir-compile -c levels.yaml --print-ir $< -o $@
+check-levels: matmul.mlir
+
+# The caller says which worker it is, and the kernel computes that worker's rows.
+$(OUT)/share.mlir: share.mlir | $(OUT)
+	ir-tile --op linalg.matmul --sizes 6 --procs workers --proc-ids worker $< | \
+	    ir-vectorize | ir-lower-vector -o $@
+$(OUT)/share: share-caller.c $(OUT)/share.o
+	$(CC) $(CFLAGS) -pthread -I$(OUT) $^ -o $@ -lm
+check-share: $(OUT)/share
+	$<
+check: check-share
+.PHONY: check-share
 
 $(OUT)/%.c: $(OUT)/%.mlir
 	ir-emit-c $(EMIT_FLAGS) $< -o $@ --header $(@:.c=.h)

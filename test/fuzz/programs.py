@@ -278,9 +278,47 @@ def add_elementwise(p: Program) -> None:
         p.named(p.choices.pick(["add", "mul", "max"]), inputs, p.init(shape, a.element, False))
 
 
+def add_padding(p: Program) -> None:
+    if p.kind == "memref":
+        return add_elementwise(p)
+    a = p.latest() or p.argument(p.sizes(1 + p.choices.below(2)), p.element)
+    low, high = ([p.choices.pick([0, 0, 1, 5]) for _ in a.shape] for _ in range(2))
+    shape = tuple(map(sum, zip(a.shape, low, high, strict=True)))
+    padded = Value("", shape, a.element, a.dynamic, a.kind)
+    scalar = p.emit(f"arith.constant 2{'.0' if is_float(a.element) else ''} : {a.element}")
+    position = ", ".join(f"%p{dim}: index" for dim in range(len(shape)))
+    region = f"{{\n  ^bb0({position}):\n    tensor.yield {scalar} : {a.element}\n  }}"
+    head = f"tensor.pad {a.name} low{low} high{high}"
+    name = p.emit(f"{head} {region} : {a.type()} to {padded.type()}")
+    p.values.append(Value(name, shape, a.element, a.dynamic, a.kind))
+
+
+def add_packing(p: Program) -> None:
+    """A pack, and often the unpack that undoes it."""
+    a = p.latest(2) or p.argument(p.sizes(2), p.element)
+    if p.kind == "memref" or 0 in a.shape:
+        return add_elementwise(p)
+    order = p.choices.shuffled(range(2))
+    dims = p.choices.shuffled(range(2))[: 1 + p.choices.below(2)]
+    tiles = {dim: p.choices.pick([2, 3, 4]) for dim in dims}
+    outer = [-(-a.shape[dim] // tiles.get(dim, 1)) for dim in order]
+    dynamic = (*(a.dynamic[dim] for dim in order), *[False] * len(dims))
+    into = Value(f"%a{len(p.arguments)}", (*outer, *tiles.values()), a.element, dynamic, a.kind)
+    p.arguments.append(into)
+    scalar = p.emit(f"arith.constant 1{'.0' if is_float(a.element) else ''} : {a.element}")
+    how = f"outer_dims_perm = {order} inner_dims_pos = {dims} inner_tiles = {[*tiles.values()]}"
+    head = f"linalg.pack {a.name} padding_value({scalar} : {a.element}) {how}"
+    name = p.emit(f"{head} into {into.name} : {a.type()} -> {into.type()}")
+    if p.choices.chance(30):
+        return p.values.append(Value(name, into.shape, a.element, dynamic, a.kind))
+    name = p.emit(f"linalg.unpack {name} {how} into {a.name} : {into.type()} -> {a.type()}")
+    p.values.append(Value(name, a.shape, a.element, a.dynamic, a.kind))
+
+
 OPS: list[Callable[[Program], None]] = [
     add_elementwise,
     *[add_generic] * 4,
     *[add_product] * 2,
     add_convolution,
+    lambda p: p.choices.pick([add_padding, add_packing])(p),
 ]

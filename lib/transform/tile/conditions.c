@@ -88,12 +88,6 @@ static bool check_structured(const Context *context, TileNest *nest, Diagnostic 
     const Structured *s = &nest->t.s;
     if (s->op->num_results && s->op->num_results != s->num_inits)
         return refuse(why, s->op, "it writes both tensors and memrefs");
-    LoopSet racing = nest->shared & nest->t.sequential & ~nest->partial & divided_loops(nest);
-    if (racing)
-        return refuse(why, s->op,
-                      "loop %d is a reduction, so its threads would update the same elements: "
-                      "give it the size 0, or use --do reduction-forall",
-                      __builtin_ctzll(racing));
     bool keeps_all = !nest->shared && !nest->tiling.is_parallel && !nest->tiling.overlapped &&
                      !nest->partial && keeps_order(nest, ~(LoopSet)0);
     if (!keeps_all && !has_independent_points(s, why))
@@ -212,6 +206,13 @@ static bool check_copies(const TileNest *nest, Diagnostic *why)
 
 static bool check_loop_kinds(const TileNest *nest, Diagnostic *why)
 {
+    for (int loop = 0; loop < nest->t.extents.count; loop++)
+        if (has_loop(nest->shared & nest->t.sequential & ~nest->partial, loop) &&
+            !is_at_most(nest->tiling.shares.at[loop].count, expr_constant(1)))
+            return refuse(why, nest->t.op,
+                          "loop %d is a reduction, so its threads would update the same elements: "
+                          "give it the size 0, or use --do reduction-forall",
+                          loop);
     Attr *mapping = nest->tiling.mapping;
     int threaded = __builtin_popcountll(nest->shared);
     if (mapping && mapping->count < threaded)
@@ -229,8 +230,9 @@ bool check_nest(const Context *context, TileNest *nest, Diagnostic *why)
         return refuse(why, t->op, "no loop has a tile size; the op has %d loops", t->extents.count);
     if (ints_find(static_values(t->extents), 0) >= 0)
         return refuse(why, t->op, "it has no iterations");
-    return (t->is_structured ? check_structured(context, nest, why)
-                             : has_separate_tiles(t, nest->cut, why)) &&
-           check_loop_kinds(nest, why) && check_overlap(nest, why) && check_promises(nest, why) &&
-           check_own_share(nest, why) && check_copies(nest, why);
+    return (t->is_structured || has_separate_tiles(t, nest->cut, why)) &&
+           check_loop_kinds(nest, why) &&
+           (!t->is_structured || check_structured(context, nest, why)) &&
+           check_overlap(nest, why) && check_promises(nest, why) && check_own_share(nest, why) &&
+           check_copies(nest, why);
 }

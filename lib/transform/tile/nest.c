@@ -318,7 +318,10 @@ static Values build_guarded(const TileNest *nest, Builder *at, Worker worker)
     Op *guard = build_if(at, has_tile, types_of(before));
     Builder *inside = branch_of(guard, 0);
     build_yield(inside, build_level(nest, inside, worker.place));
-    build_yield(branch_of(guard, 1), before);
+    if (before.count)
+        build_yield(branch_of(guard, 1), before);
+    else
+        region_keep_blocks(&guard->regions[1], NULL, 0);
     return op_results(guard);
 }
 

@@ -238,8 +238,10 @@ static BuiltTile build_pack_tile(Builder *at, const Op *pack, Tile tile, Value *
             continue;
         Expr *offset = expr_mul(tile.offsets.at[loop], inner.at[dim]);
         Expr *size = expr_mul(tile.sizes.at[loop], inner.at[dim]);
-        if (packing.padding && !expr_is(inner.at[dim], 1))
+        if (packing.padding && ints_find(packing.tiled_dims, dim) >= 0) {
+            offset = index_simplify(expr_min(offset, part.sizes.at[dim]));
             size = index_simplify(expr_min(size, expr_sub(part.sizes.at[dim], offset)));
+        }
         part.offsets.at[dim] = offset;
         part.sizes.at[dim] = size;
     }
