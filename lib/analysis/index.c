@@ -112,6 +112,9 @@ Value *destination_of(const Value *value)
     case LINALG_UNPACK:
     case LINALG_SOFTMAX:
     case BUFFERIZATION_MATERIALIZE_IN_DESTINATION:
+    case LINALG_WINOGRAD_FILTER:
+    case LINALG_WINOGRAD_INPUT:
+    case LINALG_WINOGRAD_OUTPUT:
         return operand(op, 1);
     default:
         return NULL;

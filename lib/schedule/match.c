@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "dialect/linalg/structured.h"
+#include "dialect/linalg/winograd.h"
 #include "ir/syntax.h"
 
 enum { ANY_INTERFACE = -1, LINALG_INTERFACE, TILING_INTERFACE, LOOP_INTERFACE };
@@ -148,7 +149,7 @@ static bool has_interface(int interface, Op *op)
         return has_trait(op, STRUCTURED);
     case TILING_INTERFACE:
         return has_trait(op, STRUCTURED) || op->kind == TENSOR_PAD || op->kind == LINALG_PACK ||
-               op->kind == LINALG_UNPACK || op->kind == LINALG_SOFTMAX;
+               op->kind == LINALG_UNPACK || op->kind == LINALG_SOFTMAX || is_winograd(op);
     case LOOP_INTERFACE:
         return has_trait(op, LOOP);
     default:

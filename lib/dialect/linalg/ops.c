@@ -5,6 +5,7 @@
 #include "dialect/linalg/hooks.h"
 #include "dialect/linalg/named.h"
 #include "dialect/linalg/structured.h"
+#include "dialect/linalg/winograd.h"
 #include "dialect/tensor/verify.h"
 
 static bool are_default_maps(const Op *op, Attr *maps)
@@ -100,6 +101,13 @@ static bool verify_index(Op *op, Diagnostic *error)
 #define ONE_INPUT                                                                                  \
     .operands = "input:tensor|memref, init:tensor|memref", .results = "values*=tensors(init)"
 #define NAMED_FORMAT "attr-dict" INS_OUTS "custom<more_attrs> arrow-types($values)"
+
+#define WINOGRAD_ROW                                                                               \
+    .traits = READS | WRITES, .operands = "source:tensor<float>, init:tensor<float>",              \
+    .results = "result=init", .attributes = "fmr:cases32(F_2_3|F_4_3|F_2_5)",                      \
+    .format = "attr-dict `fmr` `(` $fmr `)` `ins` `(` $source `:` type($source) `)`"               \
+              " `outs` `(` $init `:` type($init) `)` `->` type($result)",                          \
+    .verify = verify_winograd
 
 #define OP DEFINE_OP
 #include "dialect/linalg/ops.def"

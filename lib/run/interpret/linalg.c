@@ -293,5 +293,8 @@ const Rule linalg_rules[] = {
     {LINALG_PACK, run_pack},
     {LINALG_UNPACK, run_unpack},
     {LINALG_SOFTMAX, run_softmax},
+    {LINALG_WINOGRAD_FILTER, run_winograd},
+    {LINALG_WINOGRAD_INPUT, run_winograd},
+    {LINALG_WINOGRAD_OUTPUT, run_winograd},
     {0},
 };

@@ -184,6 +184,9 @@ void store_vector(Machine *m, const Array *vector, Array *base, const int64_t *p
 
 void set_retyped_result(Machine *m, const Instruction *in, int64_t shift, Ints sizes);
 
+/* winograd.c */
+Execute run_winograd;
+
 /* affine.c */
 
 int64_t evaluate_expr(Machine *m, Expr *expr, const int64_t *dims, const int64_t *symbols);
