@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "dialect/linalg/structured.h"
-#include "dialect/linalg/winograd.h"
 #include "ir/syntax.h"
+#include "transform/tile/tileable.h"
 
 enum { ANY_INTERFACE = -1, LINALG_INTERFACE, TILING_INTERFACE, LOOP_INTERFACE };
 
@@ -148,8 +148,7 @@ static bool has_interface(int interface, Op *op)
     case LINALG_INTERFACE:
         return has_trait(op, STRUCTURED);
     case TILING_INTERFACE:
-        return has_trait(op, STRUCTURED) || op->kind == TENSOR_PAD || op->kind == LINALG_PACK ||
-               op->kind == LINALG_UNPACK || op->kind == LINALG_SOFTMAX || is_winograd(op);
+        return is_tileable(op);
     case LOOP_INTERFACE:
         return has_trait(op, LOOP);
     default:

@@ -269,7 +269,10 @@ void follow_recipe(const Recipe *recipe, Type *element, Bits *slots)
         RecipeStep step = recipe->steps.at[i];
         bool scales = step.kind == ARITH_MULF;
         double a = bits_to_double(element, slots[step.lhs]);
-        double b = bits_to_double(element, scales ? bits_from_double(element, step.factor) : slots[step.rhs]);
-        *next++ = bits_from_double(element, scales ? a * b : step.kind == ARITH_ADDF ? a + b : a - b);
+        double b = bits_to_double(element, scales ? bits_from_double(element, step.factor)
+                                                  : slots[step.rhs]);
+        *next++ = bits_from_double(element, scales                    ? a * b
+                                            : step.kind == ARITH_ADDF ? a + b
+                                                                      : a - b);
     }
 }

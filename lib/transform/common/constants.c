@@ -5,6 +5,7 @@
 #include "analysis/iteration.h"
 #include "analysis/slice.h"
 #include "dialect/arith/build.h"
+#include "dialect/linalg/winograd.h"
 #include "dialect/tensor/shape.h"
 
 enum {
@@ -336,6 +337,31 @@ static Attr *evaluate_pad(Evaluator *self, Op *pad)
                     ints_iota(place.sizes.count));
 }
 
+static Attr *evaluate_filter_transform(Evaluator *self, Op *op)
+{
+    Attr *filter = evaluate(self, operand(op, 0));
+    Type *type = result(op, 0)->type;
+    View made;
+    if (!filter || !allocate(self, type, NULL, &made))
+        return NULL;
+    Recipe recipe = winograd_recipe(op);
+    Bits *slots = NEW_ARRAY(Bits, recipe.num_sources + recipe.num_inits + recipe.steps.count);
+    int64_t channels = type->shape[2], filters = type->shape[3];
+    for (int64_t n = 0; n < channels * filters; n++) {
+        int64_t first = n % filters * recipe.num_sources * channels + n / filters;
+        for (int i = 0; i < recipe.num_sources; i++)
+            slots[i] = attr_element(filter, first + i * channels);
+        follow_recipe(&recipe, type->element, slots);
+        for (int i = 0; i < recipe.num_inits; i++) {
+            Bits point = slots[recipe.results.at[i]];
+            if (isnan(bits_to_double(type->element, point)))
+                return NULL;
+            bits_store(type->element, made.data, i * channels * filters + n, point);
+        }
+    }
+    return elements_attr(type, made.data);
+}
+
 static Attr *evaluate_result(Evaluator *self, Value *value)
 {
     Op *op = value->op;
@@ -352,6 +378,8 @@ static Attr *evaluate_result(Evaluator *self, Value *value)
         Attr *part = evaluate(self, operand(op, 0));
         return inserted(self, part, evaluate(self, operand(op, 1)), slice_of(op), kept_dims(op));
     }
+    case LINALG_WINOGRAD_FILTER:
+        return evaluate_filter_transform(self, op);
     case TENSOR_PAD:
         return evaluate_pad(self, op);
     default:

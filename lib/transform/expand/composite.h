@@ -9,6 +9,7 @@ void expand_splat(Op *op);
 void expand_concat(Op *op);
 void expand_gather(Op *op);
 void expand_scatter(Op *op);
+void expand_winograd(Op *op);
 /* An ELEMENTWISE op on ranked tensors, or a tensor.bitcast. */
 void expand_elementwise(Op *op);
 

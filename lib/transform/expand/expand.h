@@ -8,8 +8,8 @@
 
 /*
  * Expands, before bufferization: tensor.pad, generate, splat, concat, bitcast, gather and scatter;
- * linalg.pack, unpack and softmax; ELEMENTWISE ops on tensors; memref.atomic_rmw; scf.parallel
- * reductions of tensors or vectors; and the affine ops other than apply, min and max.
+ * linalg.pack, unpack, softmax and winograd_*; ELEMENTWISE ops on tensors; memref.atomic_rmw;
+ * scf.parallel reductions of tensors or vectors; and the affine ops other than apply, min and max.
  */
 void expand_composite_ops(Op *function);
 /*
@@ -23,6 +23,11 @@ Value *expand_pad(Op *pad);
 Value *expand_pack(Op *pack);
 Value *expand_unpack(Op *unpack);
 Value *expand_softmax(Op *op);
+/*
+ * Replaces a Winograd transform by loops, and returns the linalg.generic ops in them. Each covers a
+ * register of channels, or all of them if `target` is NULL.
+ */
+Ops decompose_winograd(Op *op, const Target *target);
 
 /* What a linalg.pack or unpack has become. An op that was not needed is NULL. */
 typedef struct {

@@ -108,7 +108,8 @@ static bool check_structured(const Context *context, TileNest *nest, Diagnostic 
 static bool reads_own_output(const Tileable *t)
 {
     if (!t->is_structured)
-        return !t->op->num_results && operand(t->op, 0) == operand(t->op, 1);
+        return t->op->kind == LINALG_WINOGRAD_OUTPUT ||
+               (!t->op->num_results && operand(t->op, 0) == operand(t->op, 1));
     for (int init = t->s.num_inputs; init < t->s.maps.count; init++)
         for (int i = 0; i < t->s.maps.count; i++)
             if (operand(t->op, i) == operand(t->op, init) && reads_operand(&t->s, i))

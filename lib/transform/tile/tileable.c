@@ -7,11 +7,12 @@
 #include "dialect/scf/build.h"
 #include "transform/common/build_index.h"
 #include "transform/common/size_checks.h"
+#include "transform/tile/winograd.h"
 
 bool is_tileable(const Op *op)
 {
     return has_trait(op, STRUCTURED) || op->kind == TENSOR_PAD || op->kind == LINALG_PACK ||
-           op->kind == LINALG_UNPACK || op->kind == LINALG_SOFTMAX;
+           op->kind == LINALG_UNPACK || op->kind == LINALG_SOFTMAX || is_winograd(op);
 }
 
 bool expect_tileable(const Op *op, Diagnostic *why)
@@ -50,6 +51,9 @@ Tileable tileable_of(Op *op)
         t.s = structured_of(op);
         t.extents = loop_extents(&t.s);
         t.sequential = sequential_loops(&t.s);
+    } else if (is_winograd(op)) {
+        t.extents = extents_of(operand(op, winograd_of(op).transformed));
+        t.sequential = loop_bit(WINOGRAD_SIDES) - 1;
     } else {
         t.extents = op->kind == TENSOR_PAD ? padded_extents(op) : extents_of(operand(op, 1));
     }
@@ -68,6 +72,10 @@ bool has_separate_tiles(const Tileable *t, LoopSet cut, Diagnostic *why)
     if (op->kind == TENSOR_PAD)
         return (uniform_padding(op) && is_pure(op)) ||
                refuse(why, op, "its padding is not one value that is known outside its region");
+    if (is_winograd(op))
+        return !(cut & t->sequential) ||
+               refuse(why, op,
+                      "the points of a patch are computed together: give loops 0 and 1 the size 0");
     if (cut & t->sequential)
         return refuse(why, op,
                       "each element depends on all of dim %d, along which the softmax is taken: "
@@ -118,7 +126,9 @@ Values build_tiled_outputs(const Tileable *t)
         return outputs;
     }
     const char *message = formatted("the operands of %s do not fit each other", op->name);
-    if (op->kind != LINALG_SOFTMAX)
+    if (is_winograd(op))
+        build_winograd_checks(op);
+    else if (op->kind != LINALG_SOFTMAX)
         build_packing_checks(at, op, message);
     for (int dim = 0; op->kind == LINALG_SOFTMAX && dim < t->extents.count; dim++)
         build_equal_check(at, extent_of(operand(op, 0), dim), t->extents.at[dim], message);
@@ -140,6 +150,8 @@ Slice output_slice(const Tileable *t, int index, Tile tile)
 {
     if (t->is_structured)
         return operand_slice(&t->s, t->s.num_inputs + index, tile);
+    if (is_winograd(t->op))
+        return winograd_slice(t->op, 1, slice_at(tile.offsets, tile.sizes));
     return leading_slice(result(t->op, 0), tile);
 }
 
@@ -283,6 +295,12 @@ static BuiltTile build_softmax_tile(Builder *at, const Op *op, Tile tile, Values
                     outputs.count ? outputs.at[0] : build_slice(at, operand(op, 1), rows));
 }
 
+static BuiltTile build_winograd_tile(Builder *at, const Op *op, Tile tile, Value *output)
+{
+    Slice part = winograd_slice(op, 0, slice_at(tile.offsets, tile.sizes));
+    return build_on(at, op, build_slice(at, operand(op, 0), part), output);
+}
+
 BuiltTile build_tile_of(Builder *at, const Tileable *t, Tile tile, Values outputs)
 {
     switch (t->op->kind) {
@@ -294,6 +312,10 @@ BuiltTile build_tile_of(Builder *at, const Tileable *t, Tile tile, Values output
         return build_unpack_tile(at, t->op, tile, outputs.at[0]);
     case LINALG_SOFTMAX:
         return build_softmax_tile(at, t->op, tile, outputs);
+    case LINALG_WINOGRAD_FILTER:
+    case LINALG_WINOGRAD_INPUT:
+    case LINALG_WINOGRAD_OUTPUT:
+        return build_winograd_tile(at, t->op, tile, outputs.at[0]);
     default: {
         Values given = ZEROED(Values, t->s.maps.count);
         for (int i = 0; i < outputs.count; i++)

@@ -1,6 +1,7 @@
 /*
  * What tiling needs to know of an op. Besides structured ops there are tensor.pad, linalg.softmax
  * and linalg.unpack, with a loop per dim of the result, and linalg.pack, with one per outer dim.
+ * A Winograd transform has one per dim of its transformed tensor.
  */
 #pragma once
 

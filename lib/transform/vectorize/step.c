@@ -1,5 +1,6 @@
 #include "analysis/bounds.h"
 #include "analysis/groups.h"
+#include "dialect/linalg/winograd.h"
 #include "dialect/scf/build.h"
 #include "transform/common/build_index.h"
 #include "transform/common/tags.h"
@@ -14,7 +15,7 @@ static bool wants(const Context *context, Op *op, const void *unused)
 {
     (void)context;
     (void)unused;
-    return (has_trait(op, STRUCTURED) || op->kind == TENSOR_PAD) &&
+    return (has_trait(op, STRUCTURED) || op->kind == TENSOR_PAD || is_winograd(op)) &&
            !has_trait(op_parent(op), STRUCTURED);
 }
 
@@ -111,6 +112,10 @@ static void vectorize_pad(const Context *context, Op *pad)
 /* Full tiles are worth a copy of the loop: they need no masks and keep their sums in registers. */
 static bool vectorize(const Context *context, Op *op, int peels, Diagnostic *why)
 {
+    if (is_winograd(op)) {
+        vectorize_each(context, decompose_winograd(op, context->target), NULL, 0);
+        return true;
+    }
     if (op->kind == TENSOR_PAD) {
         vectorize_pad(context, op);
         return true;

@@ -1,13 +1,54 @@
 /* The same convolution with a dim fewer, or on a transposed filter. */
+#include <string.h>
+
 #include "analysis/effects.h"
+#include "dialect/linalg/named.h"
 #include "transform/common/size_checks.h"
+#include "transform/common/tags.h"
 #include "transform/rewrite/conv/parts.h"
 
-/* A named op stays one if the new form has a name. */
-static Op *named_if(bool was_named, Op *generic)
+static bool has_ranks_of(const NamedOp *named, const Structured *s, int slides)
 {
-    if (was_named)
-        specialize(generic, &generic, &(Diagnostic){0});
+    return (int)strlen(named->loops) == s->num_loops && named->operands.count == s->maps.count &&
+           (!named->num_windows || named->num_windows == slides);
+}
+
+static Attr *window_attrs(const Convolution *conv)
+{
+    int count = conv->slides.count;
+    int64_t *strides = NEW_ARRAY(int64_t, count), *dilations = NEW_ARRAY(int64_t, count);
+    for (int i = 0; i < count; i++) {
+        strides[i] = conv->slides.at[i].stride;
+        dilations[i] = conv->slides.at[i].dilation;
+    }
+    Type *type = tensor_type(INTS(count), integer_type(64));
+    return ATTRS({"strides", elements_attr(type, strides)},
+                 {"dilations", elements_attr(type, dilations)});
+}
+
+/* What came from the named op `old` gets a name too, if one has the same formula and its maps. */
+static Op *named_like(const char *old, Op *generic)
+{
+    const NamedOp *original = find_named_op(old);
+    Strings names = named_op_names();
+    Convolution conv;
+    if (!original || !match_convolution(generic, &conv, &(Diagnostic){0}))
+        return generic;
+    for (int i = 0; i < names.count; i++) {
+        const NamedOp *named = find_named_op(names.at[i]);
+        if (strcmp(named->formula, original->formula) != 0 ||
+            !has_ranks_of(named, &conv.s, conv.slides.count))
+            continue;
+        Op *op = build_named(builder_before(generic), named->name,
+                             operand_range(generic, 0, conv.output), operand(generic, conv.output),
+                             named->num_windows ? window_attrs(&conv) : NULL);
+        if (maps_attr(default_maps(named, op)) == maps_attr(conv.s.maps)) {
+            set_tag(op, tag_of(generic));
+            replace_op(generic, op_results(op));
+            return op;
+        }
+        erase_op(op);
+    }
     return generic;
 }
 
@@ -68,7 +109,8 @@ bool decompose_convolution(Op *op, Op **made, Diagnostic *why)
         return refuse(why, op, "it is 1-D already");
     const Slide *slide = find_unit_slide(&conv);
     if (!slide)
-        return refuse(why, op, "in no direction do the window and the output both have size 1; "
+        return refuse(why, op,
+                      "in no direction do the window and the output both have size 1; "
                       "tile those two loops by 1 first");
     if (ints_find(static_values(loop_extents(&conv.s)), 0) >= 0)
         return refuse(why, op, "it has no iterations");
@@ -85,7 +127,7 @@ bool decompose_convolution(Op *op, Op **made, Diagnostic *why)
         PUSH(maps, thin.map);
     }
     *made = build_with_body(at, &conv.s, operands, maps, remaining_reductions(&conv.s, dropped));
-    *made = named_if(op->kind != LINALG_GENERIC, *made);
+    *made = named_like(op->name, *made);
     Values results = op_results(*made);
     if (results.count)
         results.at[0] = build_insert_slice(at, results.at[0], operand(op, conv.output), thin.slice);
@@ -120,13 +162,13 @@ bool transpose_convolution(Op *op, Op **made, Diagnostic *why)
     Value *filter = operand(op, conv.filter);
     if (is_memref(filter->type) && may_write_to(op, filter))
         return refuse(why, op, "it may write to its own filter");
-    bool was_named = op->kind != LINALG_GENERIC;
+    const char *name = op->name;
     Value *copy = is_memref(filter->type)
                       ? build_transposed_buffer(op, filter, order)
                       : build_rearranged(builder_before(op), filter, order, filter->type->element);
     op = generalize(op);
     set_operand(op, conv.filter, name_after(copy, filter, "_transposed", "transposed"));
     AffineMap *map = projection_map(conv.s.num_loops, ints_permuted(loops, order));
-    *made = named_if(was_named, with_map(op, conv.filter, map));
+    *made = named_like(name, with_map(op, conv.filter, map));
     return true;
 }

@@ -54,8 +54,10 @@ Value *build_rearranged(Builder *at, Value *source, Ints order, Type *element)
     if (!converts && ints_equal(order, ints_iota(order.count)))
         return source;
     Exprs sizes = map_apply(projection_map(order.count, order), extents_of(source));
-    Value *copy = converts ? build_gathered(at, source, projection_map(order.count, ints_inverse(order)), sizes, element)
-                           : build_transpose(at, source, build_empty(at, sizes, element), order);
+    Value *copy = converts
+                      ? build_gathered(at, source, projection_map(order.count, ints_inverse(order)),
+                                       sizes, element)
+                      : build_transpose(at, source, build_empty(at, sizes, element), order);
     Value *constant = fold_to_constant(copy);
     return constant ? constant : copy;
 }

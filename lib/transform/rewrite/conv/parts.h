@@ -2,6 +2,7 @@
 #pragma once
 
 #include "transform/common/build_index.h"
+#include "transform/common/reshapes.h"
 #include "transform/rewrite/conv/conv.h"
 
 /* A convolution, not a pooling, on tensors. */

@@ -12,9 +12,9 @@
 #include "analysis/effects.h"
 #include "dialect/arith/build.h"
 #include "transform/common/constants.h"
+#include "transform/common/padding.h"
 #include "transform/common/size_checks.h"
 #include "transform/common/tags.h"
-#include "transform/expand/composite.h"
 #include "transform/rewrite/conv/parts.h"
 
 enum { NO_LOOP = -1 };
@@ -43,7 +43,8 @@ static bool sums_float_products(const Convolution *conv)
 {
     const Structured *s = &conv->s;
     Op *sum = combiner_of(s, 0);
-    Op *product = sum && sum->kind == ARITH_ADDF ? defined_by(contribution_of(s, 0), ARITH_MULF) : NULL;
+    Op *product =
+        sum && sum->kind == ARITH_ADDF ? defined_by(contribution_of(s, 0), ARITH_MULF) : NULL;
     for (int i = 0; product && i < 2; i++)
         if (is_converted_argument(operand(product, i), s, conv->image) &&
             is_converted_argument(operand(product, !i), s, conv->filter))
@@ -71,7 +72,8 @@ static bool describe_side(Rewrite *self, int side, int64_t m, int64_t r, Diagnos
     Expr *window = extent(self, slide.window), *outputs = extent(self, slide.spatial);
     bool is_kept = expr_is(window, 1);
     if (!is_kept && !expr_is(window, r))
-        return refuse(why, op, "its filter is not statically r x r, 1 x r or r x 1 for r = %" PRId64, r);
+        return refuse(why, op,
+                      "its filter is not statically r x r, 1 x r or r x 1 for r = %" PRId64, r);
     if (slide.stride != 1 || (slide.dilation != 1 && !is_kept))
         return refuse(why, op, "Winograd needs strides and dilations of 1; try --do im2col");
     if (is_kept && !expr_is_constant(outputs))
@@ -92,12 +94,16 @@ static bool describe(Rewrite *self, Op *op, int64_t m, int64_t r, Diagnostic *wh
         return false;
     if (!sums_float_products(conv))
         return refuse(why, op, "Winograd needs a sum of products of floats; try --do im2col");
-    if (conv->depth || conv->slides.count > WINOGRAD_SIDES || !take_only_loop(conv->batch, &self->batch) ||
-        !take_only_loop(conv->channels, &self->channel) || !take_only_loop(conv->filters, &self->filter))
-        return refuse(why, op, "Winograd needs a 1-D or 2-D convolution without groups; try --do im2col");
+    if (conv->depth || conv->slides.count > WINOGRAD_SIDES ||
+        !take_only_loop(conv->batch, &self->batch) ||
+        !take_only_loop(conv->channels, &self->channel) ||
+        !take_only_loop(conv->filters, &self->filter))
+        return refuse(why, op,
+                      "Winograd needs a 1-D or 2-D convolution without groups; try --do im2col");
     self->extents = loop_extents(&conv->s);
     /* The transforms cancel large terms, which would leave nothing of a 16-bit float. */
-    self->element = float_type(result(op, 0)->type->element->kind == TYPE_F64 ? TYPE_F64 : TYPE_F32);
+    self->element =
+        float_type(result(op, 0)->type->element->kind == TYPE_F64 ? TYPE_F64 : TYPE_F32);
     return describe_side(self, 0, m, r, why) && describe_side(self, 1, m, r, why) &&
            (self->taps[0] > 1 || self->taps[1] > 1 ||
             refuse(why, op, "its filter has a single tap, so there is nothing to save"));
@@ -129,7 +135,8 @@ static Arrangement arrangement_of(const Rewrite *self, int index, Ints loops)
 static Value *build_arranged(const Rewrite *self, int index, Ints loops)
 {
     Arrangement a = arrangement_of(self, index, loops);
-    Value *value = build_rearranged(self->at, operand(self->conv.s.op, index), a.order, self->element);
+    Value *value =
+        build_rearranged(self->at, operand(self->conv.s.op, index), a.order, self->element);
     Exprs sizes = constant_exprs(ints_filled(PLAIN_RANK, 1));
     for (int dim = 0; dim < a.kept.count; dim++)
         sizes.at[a.kept.at[dim]] = extent_of(value, dim);
@@ -145,7 +152,13 @@ static Value *build_resized(Builder *at, Value *source, Exprs sizes)
                                  ? sizes.at[dim]
                                  : index_simplify(expr_min(part.sizes.at[dim], sizes.at[dim]));
     source = build_slice(at, source, part);
-    return build_padded(at, source, part.offsets, sizes, build_zero(at, source->type->element));
+    if (slices_equal(part, slice_at(part.offsets, sizes)))
+        return source;
+    Exprs high = ZEROED(Exprs, sizes.count);
+    for (int dim = 0; dim < sizes.count; dim++)
+        high.at[dim] = expr_sub(sizes.at[dim], part.sizes.at[dim]);
+    Value *zero = build_zero(at, source->type->element);
+    return result(build_pad(at, source, part.offsets, high, sizes, zero), 0);
 }
 
 /* Of an image that whole tiles cover, or read if `with_overlap`. */
@@ -179,7 +192,8 @@ static Value *build_filter(const Rewrite *self)
     Exprs sizes = EXPRS(extent(self, self->filter), expr_constant(self->taps[0]),
                         expr_constant(self->taps[1]), extent(self, self->channel));
     filter = build_shaped_cast(self->at, filter, with_shape(filter->type, static_values(sizes)));
-    Value *transformed = build_transform(self, LINALG_WINOGRAD_FILTER, filter,
+    Value *transformed =
+        build_transform(self, LINALG_WINOGRAD_FILTER, filter,
                         EXPRS(self->points[0], self->points[1], sizes.at[3], sizes.at[0]));
     Value *constant = fold_to_constant(transformed);
     return named(constant ? constant : transformed, "filter_points");
@@ -190,7 +204,9 @@ static Value *build_input(const Rewrite *self)
     Ints loops = INTS(self->batch, self->spatial[0], self->spatial[1], self->channel);
     Value *image = build_arranged(self, self->conv.image, loops);
     image = build_resized(self->at, image, covered_sizes(self, self->channel, true));
-    return named(build_transform(self, LINALG_WINOGRAD_INPUT, image, transformed_sizes(self, self->channel)), "image_points");
+    return named(
+        build_transform(self, LINALG_WINOGRAD_INPUT, image, transformed_sizes(self, self->channel)),
+        "image_points");
 }
 
 /* One matrix product per point, with a row for each tile of each image. */
@@ -199,7 +215,8 @@ static Value *build_products(const Rewrite *self, Value *image, Value *filter, O
     Builder *at = self->at;
     DimGroups rows = LIST(DimGroups, Ints, INTS(0, 1), INTS(2, 3, 4), INTS(5));
     Value *lhs = build_collapse_shape(at, image, rows);
-    Value *rhs = build_collapse_shape(at, filter, LIST(DimGroups, Ints, INTS(0, 1), INTS(2), INTS(3)));
+    Value *rhs =
+        build_collapse_shape(at, filter, LIST(DimGroups, Ints, INTS(0, 1), INTS(2), INTS(3)));
     Value *zero = build_zero(at, self->element);
     Exprs sizes = EXPRS(extent_of(lhs, 0), extent_of(lhs, 1), extent(self, self->filter));
     Value *zeros = build_fill(at, zero, build_empty(at, sizes, self->element));
