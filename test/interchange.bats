@@ -2,12 +2,6 @@
 load helpers/common
 load helpers/loops
 
-setup() {
-    enter_test_folder
-    cp "$data"/loops/*.mlir .
-    with_dynamic_sizes <matmul.mlir >dynamic.mlir
-}
-
 @test "a named op becomes a generic with its loops in the order given" {
     ir-interchange --order 1,2,0 --set-tag turned --fp strict matmul.mlir >out.mlir
     grep -q '%r = linalg.generic.*-> (d2, d1)>.*-> (d1, d0)>.*-> (d2, d0)>' out.mlir

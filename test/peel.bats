@@ -2,12 +2,6 @@
 load helpers/common
 load helpers/loops
 
-setup() {
-    enter_test_folder
-    cp "$data"/loops/*.mlir .
-    with_dynamic_sizes <matmul.mlir >dynamic.mlir
-}
-
 # peels_into SHAPES OPTIONS...: the results of the matmuls, once it is tiled by 4 x 4 and peeled.
 peels_into() {
     ir-tile --sizes 4,4 --set-tag tile --loop-tags rows,columns matmul.mlir | ir-peel "${@:2}" >out.mlir

@@ -2,12 +2,6 @@
 load helpers/common
 load helpers/loops
 
-setup() {
-    enter_test_folder
-    cp "$data"/loops/*.mlir .
-    with_dynamic_sizes <matmul.mlir >dynamic.mlir
-}
-
 @test "a split makes two ops, and tags the second as a tail" {
     ir-split --dim 0 --at 4 --set-tag rows matmul.mlir >out.mlir
     grep -q 'matmul {ir.tag = "rows"}.*-> tensor<4x7xf32>' out.mlir

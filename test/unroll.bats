@@ -2,12 +2,6 @@
 load helpers/common
 load helpers/loops
 
-setup() {
-    enter_test_folder
-    cp "$data"/loops/*.mlir .
-    with_dynamic_sizes <matmul.mlir >dynamic.mlir
-}
-
 # unrolls_into LOOPS PRINTS OPTIONS...: how many of each in.mlir then has.
 unrolls_into() {
     ir-unroll "${@:3}" in.mlir >out.mlir

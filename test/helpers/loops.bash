@@ -1,5 +1,11 @@
 # Programs for the tests of ir-split, ir-peel, ir-interchange and ir-unroll.
 
+setup() {
+    enter_test_folder
+    cp "${data:?}"/loops/*.mlir .
+    sed -E 's/<[0-9]+x[0-9]+x/<?x?x/g' matmul.mlir >dynamic.mlir
+}
+
 # fold_all TYPE OP: reduces a 4 x 6 tensor to one number, by `element OP accumulator`.
 fold_all() {
     cat <<END
@@ -41,12 +47,7 @@ func.func @main() {
 END
 }
 
-# The matmul on standard input, with sizes that only run time knows.
-with_dynamic_sizes() {
-    sed -E 's/<[0-9]+x[0-9]+x/<?x?x/g'
-}
-
-# same_for_sizes BEFORE AFTER M,K,N...: for such a matmul.
+# same_for_sizes BEFORE AFTER M,K,N...: for dynamic.mlir.
 same_for_sizes() {
     local sizes m k n
     for sizes in "${@:3}"; do

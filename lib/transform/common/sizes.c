@@ -5,16 +5,23 @@
 
 #include "support/intern.h"
 
+static bool defines(const Op *op, const char *name)
+{
+    return op->num_results && result(op, 0)->name == name;
+}
+
+/* A size is usually an argument, or is computed at the top or just before its use. */
 static Value *find_visible(Op *op, const char *name)
 {
-    for (; op->block; op = op_parent(op)) {
-        for (Op *earlier = op->previous; earlier; earlier = earlier->previous)
-            if (earlier->num_results && result(earlier, 0)->name == name)
-                return result(earlier, 0);
-        for (int i = 0; i < op->block->arguments.count; i++)
-            if (op->block->arguments.at[i]->name == name)
-                return op->block->arguments.at[i];
-    }
+    for (const Op *inner = op; inner->block; inner = op_parent(inner))
+        for (int i = 0; i < inner->block->arguments.count; i++)
+            if (inner->block->arguments.at[i]->name == name)
+                return inner->block->arguments.at[i];
+    for (; op->block; op = op_parent(op))
+        for (Op *top = op->block->first, *near = op->previous; near && top->order <= near->order;
+             top = top->next, near = near->previous)
+            if (defines(near, name) || defines(top, name))
+                return result(defines(near, name) ? near : top, 0);
     return NULL;
 }
 

@@ -5,13 +5,12 @@
 #include "transform/split/reduction.h"
 
 #include "analysis/bounds.h"
-#include "dialect/arith/build.h"
-#include "dialect/arith/combiner.h"
 #include "dialect/tensor/shape.h"
 #include "ir/capacity.h"
 #include "ir/syntax.h"
 #include "transform/common/build_index.h"
 #include "transform/common/legality.h"
+#include "transform/common/partials.h"
 #include "transform/common/reindex.h"
 #include "transform/common/size_checks.h"
 #include "transform/common/tags.h"
@@ -42,8 +41,9 @@ static Splitter describe(Op *op, ReductionSplit how)
     bool is_factor_inner = how.inner_parallel || how.scaling;
     self.outer_trips = is_factor_inner ? quotient : factor;
     self.inner_trips = is_factor_inner ? factor : quotient;
+    self.old_loops = ZEROED(Exprs, self.s.num_loops);
     for (int loop = 0; loop < self.s.num_loops; loop++)
-        PUSH(self.old_loops, expr_dim(loop + (loop > how.dim)));
+        self.old_loops.at[loop] = expr_dim(loop + (loop > how.dim));
     self.old_loops.at[how.dim] =
         expr_add(expr_mul(expr_dim((int)how.dim), self.inner_trips), expr_dim((int)how.dim + 1));
     return self;
@@ -96,22 +96,18 @@ static Values build_inputs(Builder *at, const Splitter *self, AffineMaps *maps)
     return inputs;
 }
 
-static Value *build_identities(Builder *at, const Splitter *self, int init, SplitReduction *made)
+static Value *build_start(Builder *at, const Splitter *self, int init, SplitReduction *made)
 {
-    Value *whole = structured_init(&self->s, init);
-    Type *element = whole->type->element;
     Expr *count = self->how.inner_parallel ? self->inner_trips : self->outer_trips;
-    Op *empty =
-        build_empty(at, inserted(extents_of(whole), self->how.insert_dim, count), element)->op;
+    Value *filled = build_identities(at, structured_init(&self->s, init), (int)self->how.insert_dim,
+                                     EXPRS(count), (OpKind)combiner_of(&self->s, init)->kind);
+    Op *empty = destination_of(filled)->op;
     if (self->how.use_alloc) {
-        Op *alloc = build(at, BUFFERIZATION_ALLOC_TENSOR, op_operands(empty),
+        Op *alloc = build(builder_before(empty), BUFFERIZATION_ALLOC_TENSOR, op_operands(empty),
                           types_of(op_results(empty)), ATTRS(SEGMENTS(empty->num_operands, 0, 0)));
-        erase_op(empty);
-        empty = alloc;
+        replace_op(empty, op_results(alloc));
     }
-    Bits bits = combiner_identity((OpKind)combiner_of(&self->s, init)->kind, element);
-    Value *filled = build_fill(at, build_splat_constant(at, element, bits), result(empty, 0));
-    PUSH(made->empties, empty);
+    PUSH(made->empties, destination_of(filled)->op);
     PUSH(made->fills, filled->op);
     return filled;
 }
@@ -124,7 +120,7 @@ static Op *build_partial(Builder *at, const Splitter *self, SplitReduction *made
     Values inputs = build_inputs(at, self, &maps), inits = {0};
     for (int i = 0; i < s->num_inits; i++) {
         Exprs positions = new_positions(self, s->num_inputs + i);
-        PUSH(inits, build_identities(at, self, i, made));
+        PUSH(inits, build_start(at, self, i, made));
         PUSH(maps, affine_map(s->num_loops + 1, 0,
                               inserted(positions, self->how.insert_dim, expr_dim(parallel))));
     }
@@ -149,22 +145,6 @@ static Op *build_partial(Builder *at, const Splitter *self, SplitReduction *made
     build(inside, LINALG_YIELD, yielded, NO_TYPES, NULL);
     reindex_body(body, self->old_loops, s->num_loops + 1);
     return partial;
-}
-
-static Op *build_merge(Builder *at, Value *partial, int64_t dim, Value *init, OpKind combiner)
-{
-    int rank = partial->type->rank;
-    Ints kept = {0};
-    for (int i = 0; i < init->type->rank; i++)
-        PUSH(kept, i + (i >= dim));
-    Op *merge =
-        build_generic(at, VALUES(partial), VALUES(init),
-                      AFFINE_MAPS(identity_map(rank), projection_map(rank, kept)), loop_bit(dim));
-    Builder *inside = builder_at_end(op_body(merge), at->location);
-    Values elements = op_body(merge)->arguments;
-    build(inside, LINALG_YIELD,
-          VALUES(build_binary(inside, combiner, elements.at[1], elements.at[0])), NO_TYPES, NULL);
-    return merge;
 }
 
 static bool computes_with(AffineMap *map, int64_t loop)
@@ -195,9 +175,9 @@ static void split_evenly(Op *op, ReductionSplit how, SplitReduction *made)
     made->partial = build_partial(at, &self, made);
     Values merged = {0};
     for (int i = 0; i < self.s.num_inits; i++) {
-        PUSH(made->merges,
-             build_merge(at, named(result(made->partial, i), "partial"), how.insert_dim,
-                         structured_init(&self.s, i), (OpKind)combiner_of(&self.s, i)->kind));
+        Op *merge = build_merge(at, named(result(made->partial, i), "partial"), (int)how.insert_dim,
+                                structured_init(&self.s, i), (OpKind)combiner_of(&self.s, i)->kind);
+        PUSH(made->merges, generalize(merge));
         PUSH(merged, result(LAST(made->merges), 0));
     }
     replace_op(op, merged);

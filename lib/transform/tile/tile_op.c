@@ -2,6 +2,7 @@
 
 #include "analysis/bounds.h"
 #include "transform/common/build_index.h"
+#include "transform/common/reindex.h"
 
 Tile whole_tile(const Structured *s)
 {
@@ -148,17 +149,10 @@ static AffineMap *map_on_slice(AffineMap *map, Tile tile)
 
 static void offset_indices(Op *generic, Tile tile)
 {
-    Structured s = structured_of(generic);
-    Ops ops = index_ops_of(&s);
-    for (int i = 0; i < ops.count; i++) {
-        Op *old = ops.at[i];
-        Expr *offset = tile.offsets.at[attr_int(op_attr(old, "dim"))];
-        if (expr_is(offset, 0))
-            continue;
-        Builder *at = builder_before(old);
-        Value *local = result(build_clone(at, old, NULL), 0);
-        replace_op(old, VALUES(build_index(at, expr_add(offset, expr_value(local)))));
-    }
+    Exprs loops = exprs_copy(tile.offsets);
+    for (int loop = 0; loop < loops.count; loop++)
+        loops.at[loop] = expr_add(loops.at[loop], expr_dim(loop));
+    reindex_body(op_body(generic), loops, structured_of(generic).num_loops);
 }
 
 /* An input that is also an init, element for element, shares its slice and so its buffer. */
