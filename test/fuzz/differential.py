@@ -20,6 +20,7 @@ from choices import Choices, shrink
 from commands import Command
 from programs import Program
 from schedules import FILTERS, schedule
+from steps.rewrite_conv import needs_convolution
 
 # Caches this small make the cost model block and pack even these small cases.
 TINY_CACHES = "l1-bytes: 256\nl2-bytes: 2048\n"
@@ -46,7 +47,9 @@ def generate(choices: Choices, name: str, options: argparse.Namespace) -> Case:
     target = choices.pick(options.targets) + ("" if choices.chance(60) else "-tiny.yaml")
     fp = choices.pick(["default", "strict"])
     steps = schedule(choices, options.focus)
-    return Case(choices.record, Program(choices, fp == "strict").text(name), target, fp, steps)
+    fp = "fast" if any("winograd" in step for step in steps) else fp
+    program = Program(choices, fp == "strict", needs_convolution(steps))
+    return Case(choices.record, program.text(name), target, fp, steps)
 
 
 class Bench:

@@ -30,7 +30,7 @@ def listed(values: list[Value]) -> str:
 
 
 class Program:
-    def __init__(self, choices: Choices, is_exact: bool) -> None:
+    def __init__(self, choices: Choices, is_exact: bool, has_convolution: bool = False) -> None:
         self.choices, self.is_exact = choices, is_exact
         self.kind = "memref" if choices.chance(15) else "tensor"
         self.dynamic_percent = choices.pick([0, 0, 0, 30, 100])
@@ -38,7 +38,9 @@ class Program:
         self.arguments: list[Value] = []
         self.values: list[Value] = []
         self.lines: list[str] = []
-        for _ in range(1 + choices.below(4)):
+        if has_convolution:
+            add_convolution(self)
+        for _ in range(choices.below(4) + (not has_convolution)):
             choices.pick(OPS)(self)
         made = [value for value in self.values if value not in self.arguments]
         self.results = [*choices.subset(made[:-1], 20), *made[-1:]]
@@ -244,7 +246,7 @@ def add_product(p: Program) -> None:
 def add_convolution(p: Program) -> None:
     choices, element = p.choices, p.element
     stride, dilation = choices.pick([1, 1, 2]), choices.pick([1, 1, 1, 2])
-    rows, columns = choices.pick([(3, 3), (3, 3), (1, 1), (2, 3), (1, 3), (5, 5)])
+    rows, columns = choices.pick([(3, 3), (3, 3), (1, 1), (2, 3), (1, 3), (3, 1), (5, 5)])
     _, _, f, height, width, c, n = p.sizes(7, (rows, columns))
     height, width = max(height, 1), max(width, 1)
     h = (height - 1) * stride + (rows - 1) * dilation + 1

@@ -1,0 +1,30 @@
+from choices import Choices
+from commands import Command, Step, numbers
+
+ROWS = ["im2col", "im2col", "decompose", "transpose-conv"]
+
+
+def exactly(c: Choices) -> Command:
+    return ["ir-rewrite", "--do", c.pick(ROWS)]
+
+
+def by_winograd(c: Choices) -> Command:
+    m, r = c.pick(["23", "43", "43", "25"])
+    return ["ir-rewrite", "--do", "winograd", "--m", m, "--r", r]
+
+
+def decomposed(_: Choices) -> Command:
+    return ["ir-rewrite", "--do", "decompose-winograd"]
+
+
+def tiled_transform(c: Choices) -> Command:
+    op = f"linalg.winograd_{c.pick(['output', 'input', 'filter'])}_transform"
+    return ["ir-tile", "--op", op, "--sizes", f"0,0,{numbers(c, [1, 2, 0, 3])}"]
+
+
+def needs_convolution(steps: list[Command]) -> bool:
+    """Few programs would have one by chance."""
+    return any(word in (*ROWS, "winograd") for step in steps for word in step)
+
+
+STEPS: list[Step] = [exactly, exactly, by_winograd, by_winograd, decomposed, tiled_transform]
