@@ -156,3 +156,9 @@ END
 @test "the example option file works" {
     ir-match -c "$root/examples/options/match.yaml" in.mlir | grep -q 'linalg.matmul.*"first"'
 }
+
+@test "a named function in which every op refuses the options is an error" {
+    kernel gemm 5 7 9 >k.mlir
+    ir-tile --func kernel --sizes 0,0,4 k.mlir | grep -q scf.for
+    fails_with 1 'no loop has a tile size' ir-tile --func kernel --sizes 0,0,0,4 k.mlir
+}

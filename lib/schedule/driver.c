@@ -43,6 +43,7 @@ static bool apply_to_each(const StepCall *call, const Context *context, Ops ops,
 {
     Op *function = NULL;
     Attr *sizes = NULL;
+    Diagnostic first_refusal = {0};
     for (int i = 0; i < ops.count; i++) {
         Op *op = ops.at[i];
         if (is_erased(op))
@@ -61,9 +62,15 @@ static bool apply_to_each(const StepCall *call, const Context *context, Ops ops,
             return false;
         } else {
             note(error->location, "%s skipped %s: %s", call->step->name, op->name, error->message);
+            first_refusal = first_refusal.message ? first_refusal : *error;
         }
     }
-    return true;
+    /* A function has ops of all sorts, so naming one demands only that some op in it fits. */
+    if (changed->count || !first_refusal.message || !call->match->func ||
+        !has_options(call->step, call->options))
+        return true;
+    *error = first_refusal;
+    return false;
 }
 
 /* A refusal of a named op ends the run, so these tags never need to be taken back. */

@@ -98,3 +98,8 @@ const Row *choose_row(const Step *step, const void *options, bool sets_tag, Diag
         fail(error, NULL, "%s's '%s' needs the option '%s'", step->name, chosen->name, missing);
     return surplus || missing ? NULL : chosen;
 }
+
+bool has_options(const Step *step, const void *options)
+{
+    return misfit(step, &(Row){0}, options, true) != NULL;
+}
