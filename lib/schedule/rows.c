@@ -101,5 +101,5 @@ const Row *choose_row(const Step *step, const void *options, bool sets_tag, Diag
 
 bool has_options(const Step *step, const void *options)
 {
-    return misfit(step, &(Row){0}, options, true) != NULL;
+    return misfit(step, &(Row){0}, options, false, true) != NULL;
 }
