@@ -144,8 +144,8 @@ same_for() {
 }
 
 @test "pad: a tile pads a slice, or is filled if it is all padding" {
-    tile pad --do pad --sizes 4,5
-    has scf.for scf.if tensor.extract_slice tensor.pad else linalg.fill
+    tile pad --do pad --sizes 4,5 --set-tag edge
+    has scf.for scf.if tensor.extract_slice tensor.pad '"edge"' else linalg.fill
     for shape in 0x5 1x5; do
         assert_same_results "$ops" out.mlir --entry pad --shape $shape
     done
@@ -181,6 +181,7 @@ same_for() {
     tile sums --do reduction-for --sizes 0,4
     has 'linalg.fill*tensor<3x4xf32>' 'scf.for %k' '"parallel", "parallel"' \
         linalg.reduce arith.addf linalg.reduce arith.maximumf
+    [ "$(count ninf form)" = 0 ]
     tile window --do reduction-for --sizes 0,4,0,2,1
 }
 

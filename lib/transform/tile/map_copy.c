@@ -45,12 +45,11 @@ static Ints threads_for_run(Ints shape, int64_t run, int64_t threads)
 /* The longest run that employs every thread, or else the longest of all. */
 static Ints choose_threads(Ints shape, int64_t longest_run, int64_t threads)
 {
-    for (int64_t run = longest_run; run && longest_run % run == 0; run /= 2) {
-        Ints counts = threads_for_run(shape, run, threads);
-        if (counts.count && ints_product(counts) == threads)
-            return counts;
-    }
-    return threads_for_run(shape, longest_run, threads);
+    Ints counts = threads_for_run(shape, longest_run, threads), shorter = counts;
+    for (int64_t run = longest_run; run > 1 && run % 2 == 0 && ints_product(shorter) != threads;
+         run /= 2)
+        shorter = threads_for_run(shape, run / 2, threads);
+    return shorter.count && ints_product(shorter) == threads ? shorter : counts;
 }
 
 /* Neighbouring threads move neighbouring runs. */

@@ -329,21 +329,21 @@ static Values build_guarded(const TileNest *nest, Builder *at, Worker worker)
 static Values fill_forall(const TileNest *nest, Op *forall, Worker worker, Exprs partial_ids)
 {
     Builder *inside = enter_loop(nest, forall, &worker.place);
-    VEC(Slice) slices = {0};
+    Slice *slices = NEW_ARRAY(Slice, forall->num_results);
     worker.place.outputs = ZEROED(Values, forall->num_results);
     for (int i = 0; i < forall->num_results; i++) {
         Slice slice = slice_in_window(nest, i, worker.clamped, worker.place.window);
         Ints kept = ints_iota(slice.sizes.count);
         for (int n = 0; n < partial_ids.count; n++)
             add_dim(&slice, partial_ids.at[n], expr_constant(1));
-        PUSH(slices, slice);
+        slices[i] = slice;
         worker.place.outputs.at[i] =
             build_reduced_slice(inside, forall_shared(forall, i), slice, kept);
     }
     worker.place.window = worker.place.tile;
     Values results = build_guarded(nest, inside, worker);
     for (int i = 0; i < results.count; i++)
-        build_parallel_insert(forall, results.at[i], i, slices.at[i]);
+        build_parallel_insert(forall, results.at[i], i, slices[i]);
     return op_results(forall);
 }
 

@@ -34,6 +34,9 @@ bool tile_reduction(const Context *context, Op *op, Tiling tiling, Tiled *tiled,
     Ints combiners = {0};
     for (int i = 0; i < inits.count; i++) {
         PUSH(combiners, combiner_of(&nest.t.s, i)->kind);
+        /* Flags such as nsw and ninf held only for the old order and the old start. */
+        if (nest.t.op->num_regions)
+            combiner_of(&nest.t.s, i)->attrs = NULL;
         partials.at[i] = build_identities(at, inits.at[i], inits.at[i]->type->rank,
                                           partial_sizes(&nest), (OpKind)combiners.at[i]);
         PUSH(tiled->fills, partials.at[i]->op);

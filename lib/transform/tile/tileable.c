@@ -6,7 +6,9 @@
 #include "dialect/linalg/pack.h"
 #include "dialect/scf/build.h"
 #include "transform/common/build_index.h"
+#include "transform/common/padding.h"
 #include "transform/common/size_checks.h"
+#include "transform/common/tags.h"
 #include "transform/tile/winograd.h"
 
 bool is_tileable(const Op *op)
@@ -172,17 +174,10 @@ static Op *build_padded_part(Builder *at, const Op *pad, Slice part, Exprs low, 
     for (int dim = 0; dim < low.count; dim++)
         high.at[dim] =
             index_simplify(expr_sub(sizes.at[dim], expr_add(low.at[dim], part.sizes.at[dim])));
-    Values operands = VALUES(build_slice(at, operand(pad, 0), part));
-    Ints static_low = build_mixed(at, low, &operands);
-    int lows = operands.count - 1;
-    Ints static_high = build_mixed(at, high, &operands);
-    Op *tile = build_clone_with(at, pad, operands,
-                                TYPES(with_shape(result(pad, 0)->type, static_values(sizes))));
-    result(tile, 0)->name = NULL;
-    set_attr(tile, "static_low", dense_array_attr(64, static_low));
-    set_attr(tile, "static_high", dense_array_attr(64, static_high));
-    set_attr(tile, "operandSegmentSizes",
-             dense_array_attr(32, INTS(1, lows, operands.count - 1 - lows)));
+    Value *source = build_slice(at, operand(pad, 0), part);
+    Op *tile = build_pad(at, source, low, high, sizes, build_padding_value(at, pad));
+    set_attr(tile, "nofold", op_attr(pad, "nofold"));
+    set_tag(tile, tag_of(pad));
     return tile;
 }
 
@@ -206,7 +201,7 @@ BuiltTile build_pad_tile(Builder *at, const Op *pad, Tile tile)
         Op *padded = build_padded_part(at, pad, part, low, tile.sizes);
         return (BuiltTile){padded, op_results(padded)};
     }
-    Type *type = with_shape(result(pad, 0)->type, static_values(tile.sizes));
+    Type *type = with_shape(operand(pad, 0)->type, static_values(tile.sizes));
     Op *guard = build_if(at, build_index_comparison(at, CMPI_SGE, thinnest, one), TYPES(type));
     Builder *some = builder_at_end(guard->regions[0].first, at->location);
     Builder *none = builder_at_end(guard->regions[1].first, at->location);

@@ -65,7 +65,7 @@ func.func @sums(%x: tensor<3x25xf32>, %sum: tensor<3xf32>, %max: tensor<3xf32>) 
       ins(%x : tensor<3x25xf32>) outs(%sum, %max : tensor<3xf32>, tensor<3xf32>) {
   ^bb0(%in: f32, %a: f32, %b: f32):
     %total = arith.addf %a, %in : f32
-    %highest = arith.maximumf %b, %in : f32
+    %highest = arith.maximumf %b, %in fastmath<ninf> : f32
     linalg.yield %total, %highest : f32, f32
   } -> (tensor<3xf32>, tensor<3xf32>)
   return %r#0, %r#1 : tensor<3xf32>, tensor<3xf32>
