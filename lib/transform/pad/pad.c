@@ -82,7 +82,8 @@ static bool remap_named(Op *op, int input, AffineMap *map)
     AffineMaps maps = {0}, old = structured_of(op).maps;
     PUSH_ALL(maps, old);
     maps.at[input] = map;
-    set_attr(op, "indexing_maps", maps_attr(maps));
+    bool is_default = maps_attr(maps) == maps_attr(default_maps(find_named_op(op->name), op));
+    set_attr(op, "indexing_maps", is_default ? NULL : maps_attr(maps));
     if (verify_structured_form(op, &(Diagnostic){0}))
         return true;
     set_attr(op, "indexing_maps", before);
