@@ -1,5 +1,6 @@
 #include "analysis/effects.h"
 
+#include "analysis/bounds.h"
 #include "dialect/arith/build.h"
 #include "dialect/linalg/structured.h"
 
@@ -97,6 +98,17 @@ static bool is_valid_dim(const Op *op)
     return is_constant_int(operand(op, 1), &dim) && dim >= 0 && dim < operand(op, 0)->type->rank;
 }
 
+static bool reads_inside(const Op *extract)
+{
+    for (int dim = 0; dim < extract->num_operands - 1; dim++) {
+        Expr *index = index_of(operand(extract, 1 + dim));
+        if (!is_at_most(expr_constant(0), index) ||
+            !is_at_most(expr_plus(index, 1), extent_of(operand(extract, 0), dim)))
+            return false;
+    }
+    return true;
+}
+
 /* Never ending counts as trapping. */
 static bool may_trap(const Op *op, Value *memref)
 {
@@ -110,6 +122,8 @@ static bool may_trap(const Op *op, Value *memref)
     case AFFINE_MIN:
     case AFFINE_MAX:
         return map_may_trap(op_attr(op, "map")->map);
+    case TENSOR_EXTRACT:
+        return !reads_inside(op);
     case AFFINE_DELINEARIZE_INDEX:
         return op->num_operands > 1;
     case SCF_FOR:

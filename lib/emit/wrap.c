@@ -63,17 +63,29 @@ static int line_length(Position at, const char *text, int column)
     return !best || column + i <= COLUMNS ? i : best;
 }
 
-void write_wrapped(Text *out, int indent, const char *text)
+/* Lines up continuations with their brackets, or hangs them all. False if the room runs out. */
+static bool write_lines(Text *out, int indent, const char *text, bool lines_up)
 {
     Position at = {0};
     for (int column = indent; *text;) {
+        if (lines_up && column > indent + CONTINUATION && column > COLUMNS - LEAST_ROOM)
+            return false;
         int length = line_length(at, text, column);
         text_printf(out, "%*s%.*s\n", column, "", length, text);
         for (int i = 0; text[length] && i < length; i++)
             advance(&at, text + i, column + i);
         text += length + (text[length] == ' ');
-        column = at.depth ? at.open_columns[min_int(at.depth, MAX_OPEN) - 1] : COLUMNS;
-        if (column > COLUMNS - LEAST_ROOM)
-            column = indent + CONTINUATION;
+        column = at.depth && lines_up ? at.open_columns[min_int(at.depth, MAX_OPEN) - 1]
+                                      : indent + CONTINUATION;
     }
+    return true;
+}
+
+void write_wrapped(Text *out, int indent, const char *text)
+{
+    size_t start = out->length;
+    if (write_lines(out, indent, text, true))
+        return;
+    out->length = start;
+    write_lines(out, indent, text, false);
 }
