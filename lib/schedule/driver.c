@@ -45,7 +45,7 @@ static bool apply_to_each(const StepCall *call, const Context *context, Ops ops,
     Attr *sizes = NULL;
     Diagnostic first_refusal = {0};
     for (int i = 0; i < ops.count; i++) {
-        Op *op = ops.at[i];
+        Op *op = ops.at[call->row->last_first ? ops.count - 1 - i : i];
         if (is_erased(op))
             continue;
         if (function != function_holding(op)) {

@@ -37,6 +37,8 @@ typedef struct {
     bool (*apply)(const Context *context, Op *op, const void *options, Diagnostic *why);
     /* Do not `simplify` the functions that it changed. */
     bool skips_cleanup;
+    /* Offer the ops from the last back, so that each comes before its producers. */
+    bool last_first;
 } Row;
 
 typedef struct {

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bodies import Body, is_float
 from choices import Choices
@@ -78,7 +78,29 @@ class Program:
         fitting = [v for v in known if v.shape == tuple(shape) and v.element == element]
         if fitting and self.choices.chance(60):
             return self.choices.pick(fitting[::-1])
+        if self.kind == "tensor" and self.choices.chance(8):
+            return self.constant(shape, element)
         return self.argument(shape, element)
+
+    def constant(self, shape: list[int], element: str) -> Value:
+        """A fill, a splat, or different elements."""
+        if self.choices.chance(30):
+            return self.filled(self.empty(shape, element))
+
+        def literal(dims: list[int], start: int) -> str:
+            if not dims:
+                return f"{start % 11 + 1}{'.0' if is_float(element) else ''}"
+            return f"[{', '.join(literal(dims[1:], 3 * start + i) for i in range(dims[0]))}]"
+
+        is_dense = 0 < math.prod(shape) <= 300 and self.choices.chance(60)
+        value = Value("", tuple(shape), element, (False,) * len(shape), self.kind)
+        elements = literal(shape if is_dense else [], 1)
+        return replace(value, name=self.emit(f"arith.constant dense<{elements}> : {value.type()}"))
+
+    def filled(self, empty: Value) -> Value:
+        number = f"{self.choices.below(3)}{'.0' if is_float(empty.element) else ''}"
+        scalar = self.emit(f"arith.constant {number} : {empty.element}")
+        return self.structured("linalg.fill", f"{scalar} : {empty.element}", [empty])[0]
 
     def latest(self, rank: int | None = None) -> Value | None:
         """Usually the last result, so that ops form chains."""
@@ -119,11 +141,7 @@ class Program:
         if self.choices.chance(25):
             return self.operand(shape, element)
         empty = self.empty(shape, element)
-        if not is_read:
-            return empty
-        number = f"{self.choices.below(3)}{'.0' if is_float(element) else ''}"
-        scalar = self.emit(f"arith.constant {number} : {element}")
-        return self.structured("linalg.fill", f"{scalar} : {element}", [empty])[0]
+        return self.filled(empty) if is_read else empty
 
     def named(self, head: str, inputs: list[Value], init: Value, tail: str = "") -> None:
         self.values += self.structured(f"linalg.{head}", listed(inputs), [init], tail)
@@ -269,7 +287,7 @@ def add_convolution(p: Program) -> None:
 
 
 def add_elementwise(p: Program) -> None:
-    a = p.latest() or p.argument(p.sizes(1 + p.choices.below(3)), p.element)
+    a = p.latest() or p.operand(p.sizes(1 + p.choices.below(3)), p.element)
     shape = list(a.shape)
     if p.choices.chance(30) and shape and not p.dynamic_percent:
         order = p.choices.shuffled(range(len(shape)))
@@ -317,10 +335,41 @@ def add_packing(p: Program) -> None:
     p.values.append(Value(name, a.shape, a.element, a.dynamic, a.kind))
 
 
+def add_reshape(p: Program) -> None:
+    """Joins two dims or splits one, usually between two ops."""
+    if p.kind == "memref":
+        return add_elementwise(p)
+    a = p.latest() or p.argument(p.sizes(1 + p.choices.below(3)), p.element)
+    if not a.shape or 0 in a.shape:
+        return add_elementwise(p)
+    joins = len(a.shape) > 1 and p.choices.chance(50)
+    rank = len(a.shape) - joins
+    dim = p.choices.below(rank)
+    groups = [[d, d + 1] if d == dim else [d + (d > dim)] for d in range(rank)]
+    dims = list(zip(a.shape, a.dynamic, strict=True))
+    if joins:
+        dims[dim : dim + 2] = [(math.prod(a.shape[dim : dim + 2]), any(a.dynamic[dim : dim + 2]))]
+    else:
+        inner = p.choices.pick([n for n in (2, 3, 4, 5, 7, 1) if a.shape[dim] % n == 0])
+        dims[dim : dim + 1] = [(a.shape[dim] // inner, a.dynamic[dim]), (inner, False)]
+    made = replace(a, shape=tuple(n for n, _ in dims), dynamic=tuple(d for _, d in dims))
+    head = f"tensor.{'collapse' if joins else 'expand'}_shape {a.name} {groups}"
+    if not joins:
+        sizes = [
+            p.dynamic_size(n) or p.emit(f"arith.constant {n} : index") if d else str(n)
+            for n, d in dims
+        ]
+        head += f" output_shape [{', '.join(sizes)}]"
+    p.values.append(replace(made, name=p.emit(f"{head} : {a.type()} into {made.type()}")))
+    if p.choices.chance(80):
+        p.choices.pick([add_elementwise, add_generic])(p)
+
+
 OPS: list[Callable[[Program], None]] = [
     add_elementwise,
     *[add_generic] * 4,
     *[add_product] * 2,
     add_convolution,
+    add_reshape,
     lambda p: p.choices.pick([add_padding, add_packing])(p),
 ]

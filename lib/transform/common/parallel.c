@@ -35,6 +35,23 @@ Value *forall_shared(const Op *forall, int output)
     return arguments.at[arguments.count - forall->num_results + output];
 }
 
+Op *forall_with_more(Op *forall, Values outputs)
+{
+    Values operands = op_operands(forall);
+    PUSH_ALL(operands, outputs);
+    Ints segments = ints_copy(attr_ints(op_attr(forall, "operandSegmentSizes")));
+    int count = (int)(LAST(segments) += outputs.count);
+    Op *wider = build(
+        builder_before(forall), SCF_FORALL, operands,
+        types_of((Values){operands.at + operands.count - count, count, 0}),
+        dictionary_with(forall->attrs, "operandSegmentSizes", dense_array_attr(32, segments)));
+    move_region(&forall->regions[0], &wider->regions[0]);
+    for (int i = 0; i < outputs.count; i++)
+        named(block_add_argument(op_body(wider), outputs.at[i]->type), "shared");
+    replace_op(forall, (Values){op_results(wider).at, forall->num_results, 0});
+    return wider;
+}
+
 void build_parallel_insert(Op *forall, Value *part, int output, Slice slice)
 {
     Op *end = op_body(forall)->last;

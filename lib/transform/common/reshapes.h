@@ -1,9 +1,9 @@
-/* Building the reshapes of tensors. Each gives `source` itself if the rank stays the same. */
+/* Building tensor.expand_shape and tensor.collapse_shape. Each undoes the other where it can. */
 #pragma once
 
 #include "analysis/index.h"
 #include "dialect/tensor/shape.h"
 
-Value *build_collapse_shape(Builder *at, Value *source, DimGroups groups);
-/* `sizes` are those of the result. */
+/* `sizes` are those of the result. Both give `source` itself if no group has several dims. */
 Value *build_expand_shape(Builder *at, Value *source, DimGroups groups, Exprs sizes);
+Value *build_collapse_shape(Builder *at, Value *source, DimGroups groups);

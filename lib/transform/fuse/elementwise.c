@@ -3,10 +3,10 @@
  *   %r = generic ins(%t) { max(t, 0) }    =>   %r = generic ins(%a, %b) { max(a + b, 0) }
  */
 #include "analysis/groups.h"
-#include "transform/common/build_index.h"
 #include "transform/common/size_checks.h"
 #include "transform/common/tags.h"
-#include "transform/fuse/fuse.h"
+#include "transform/fuse/body.h"
+#include "transform/fuse/conditions.h"
 
 /* A body grows with each merge and is copied by the next, so a long chain is cut into parts. */
 enum { MAX_BODY_OPS = 256 };
@@ -25,45 +25,6 @@ static int add_input(Inputs *inputs, Value *value, AffineMap *map)
     PUSH(inputs->values, value);
     PUSH(inputs->maps, map);
     return inputs->values.count - 1;
-}
-
-static bool bounds_every_loop(AffineMaps maps, int num_loops)
-{
-    LoopSet bounded = 0;
-    for (int i = 0; i < maps.count; i++)
-        for (int dim = 0; dim < maps.at[i]->count; dim++)
-            if (maps.at[i]->results[dim]->kind == EXPR_DIM)
-                bounded |= loops_in(maps.at[i]->results[dim]);
-    return bounded == loop_bit(num_loops) - 1;
-}
-
-static int body_size(const Structured *s)
-{
-    int size = 0;
-    FOR_OPS (op, s->body)
-        size += op->num_regions ? MAX_BODY_OPS / 8 : 1;
-    return size;
-}
-
-/* Copies a body to `at`, where `point` gives its loops in terms of those of the new op. */
-static Values copy_body(Builder *at, const Structured *s, Values arguments, AffineMap *point)
-{
-    Values yielded = build_inlined(at, s->body, arguments);
-    if (!index_ops_of(s).count || map_is_identity(point))
-        return yielded;
-    Op *yield = build(at, LINALG_YIELD, yielded, NO_TYPES, NULL);
-    Ops old = index_ops_of(&(Structured){.body = at->block});
-    Builder *top = builder_at_start(at->block, at->location);
-    Exprs loops = ZEROED(Exprs, point->num_dims);
-    for (int loop = 0; loop < loops.count; loop++)
-        loops.at[loop] = expr_value(build_loop_index(top, loop));
-    Exprs moved = map_apply(point, loops);
-    for (int i = 0; i < old.count; i++)
-        replace_op(old.at[i], VALUES(build_index(builder_before(old.at[i]),
-                                                 moved.at[attr_int(op_attr(old.at[i], "dim"))])));
-    yielded = op_operands(yield);
-    erase_op(yield);
-    return yielded;
 }
 
 typedef struct {
@@ -116,8 +77,9 @@ static Op *build_merged(const Merge *m, AffineMaps maps)
     set_tag(merged, tag_of(consumer->op) ? tag_of(consumer->op) : tag_of(m->producer.op));
     Block *body = op_body(merged);
     Builder *at = builder_at_end(body, merged->location);
-    Values produced = copy_body(
-        at, &m->producer, arguments_for(body, m->producer.body, m->producer_slots, NULL), m->point);
+    Values produced =
+        copy_body(at, &m->producer, arguments_for(body, m->producer.body, m->producer_slots, NULL),
+                  map_results(m->point), consumer->num_loops);
     Ints slots = ints_copy(m->consumer_slots);
     for (int i = 0; i < inits.count; i++)
         PUSH(slots, m->inputs.values.count + i);
@@ -128,54 +90,105 @@ static Op *build_merged(const Merge *m, AffineMaps maps)
     return merged;
 }
 
-static bool repeats_no_work(const Merge *m, Diagnostic *why)
+static bool is_only_user(const Merge *m, Diagnostic *why)
 {
     Op *consumer = m->consumer.op, *producer = m->producer.op;
-    /* A fill or a broadcast computes nothing, so there is nothing to repeat. */
-    if (body_size(&m->producer) == 1 &&
-        (m->producer.num_inputs != 1 || m->producer.maps.at[0]->count < m->producer.num_loops))
-        return true;
+    if (producer->block != consumer->block)
+        return refuse(why, consumer,
+                      "the producer of its input is outside its loop; give --multi-use to compute "
+                      "it on every trip");
     for (int i = 0; i < producer->num_results; i++)
-        if (result(producer, i)->uses &&
-            (result(producer, i) != m->link || sole_user(m->link) != consumer))
-            return refuse(why, consumer, "the producer of its input has other users");
-    FOR_USES (use, m->link)
-        if (use->user == consumer &&
-            (use_index(use) >= m->consumer.num_inputs ? reads_operand(&m->consumer, use_index(use))
-                                                      : m->consumer_slots.at[use_index(use)] >= 0))
-            return refuse(why, consumer, "it reads the producer's result in two ways");
-    return map_is_permutation(m->read) ||
-           refuse(why, consumer, "it reads each element of the producer more than once");
+        if (is_read(result(producer, i)) && sole_user(result(producer, i)) != consumer)
+            return refuse(
+                why, consumer,
+                "the producer of its input has other users; give --multi-use to compute it again");
+    return true;
 }
 
-bool fuse_elementwise(Op *consumer, int input, bool may_recompute, Op **fused, Diagnostic *why)
+static bool repeats_no_work(const Merge *m, Diagnostic *why)
+{
+    for (int i = 0; i < m->consumer.maps.count; i++) {
+        Value *value = operand(m->consumer.op, i);
+        bool stays = i < m->consumer.num_inputs ? m->consumer_slots.at[i] >= 0
+                                                : reads_operand(&m->consumer, i);
+        if (value->op == m->producer.op && stays)
+            return refuse(why, m->consumer.op, "it reads the producer's results in two ways");
+    }
+    return map_is_permutation(m->read) ||
+           refuse(why, m->consumer.op, "it reads each element of the producer more than once");
+}
+
+/* A product can take a matrix that is merely repeated along a batch: its rows stay its rows. */
+static bool keeps_product_fast(const Merge *m)
+{
+    const Structured *producer = &m->producer;
+    if (!is_broadcast(producer) || producer->num_inputs != 1 || producer->num_inits != 1)
+        return false;
+    AffineMap *source = producer->maps.at[0];
+    return source->count >= 2 && map_is_minor_identity(source) &&
+           map_is_identity(producer->maps.at[1]);
+}
+
+static bool is_wanted(const Merge *m, const Fusion *fusion, Diagnostic *why)
+{
+    if (fusion->must_pay && is_product(&m->consumer) && !keeps_product_fast(m))
+        return refuse(why, m->consumer.op, "the product would vectorize worse");
+    if (fusion->multi_use || (fusion->must_pay && is_broadcast(&m->producer) &&
+                              m->producer.op->block == m->consumer.op->block))
+        return true;
+    return is_only_user(m, why) && (!fusion->must_pay || repeats_no_work(m, why));
+}
+
+/* Two maps may cancel, as reversals do, and a plain loop must span all of the dim it indexes. */
+static bool keeps_extents(const Merge *m)
+{
+    Exprs extents = loop_extents(&m->consumer);
+    for (int i = 0; i < m->producer_slots.count; i++) {
+        int64_t slot = m->producer_slots.at[i];
+        Ints loops = slot < 0 ? (Ints){0} : map_dims(m->inputs.maps.at[slot]);
+        for (int dim = 0; dim < loops.count; dim++) {
+            Expr *own = m->producer.maps.at[i]->results[dim];
+            bool was_plain =
+                own->kind == EXPR_DIM && m->point->results[own->number]->kind == EXPR_DIM;
+            if (loops.at[dim] >= 0 && !was_plain &&
+                extent_of(m->inputs.values.at[slot], dim) != extents.at[loops.at[dim]])
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool has_elementwise_producer(Op *consumer, int input, Diagnostic *why)
 {
     Op *producer = operand(consumer, input)->op;
-    if (!producer || !has_trait(producer, STRUCTURED))
-        return refuse(why, consumer, "input %d is not made by a structured op", input);
-    if (!is_fusable(producer, why) || !is_fusable(consumer, why))
+    if (input >= input_count(consumer) || !producer || !has_trait(producer, STRUCTURED))
         return false;
     Structured made_by = structured_of(producer);
     if (!is_elementwise(&made_by))
         return refuse(why, consumer, "the producer of input %d is not elementwise", input);
-    if (producer->block != consumer->block && !may_recompute)
-        return refuse(why, consumer, "the producer of input %d is outside its loop", input);
-    Merge m = describe_merge(consumer, input);
-    if (!may_recompute && !repeats_no_work(&m, why))
+    return is_fusable(producer, why) && is_fusable(consumer, why);
+}
+
+bool merge_producer(Op **op, int index, const Fusion *fusion, Diagnostic *why)
+{
+    Op *consumer = *op, *producer = operand(consumer, index)->op;
+    if (!has_elementwise_producer(consumer, index, why))
         return false;
-    if (body_size(&m.producer) + body_size(&m.consumer) > MAX_BODY_OPS)
+    Merge m = describe_merge(consumer, index);
+    if (!is_wanted(&m, fusion, why))
+        return false;
+    if (body_cost(&m.producer) + body_cost(&m.consumer) + m.inputs.values.count > MAX_BODY_OPS)
         return refuse(why, consumer, "the merged body would have more than %d ops", MAX_BODY_OPS);
     AffineMaps maps = m.inputs.maps;
     for (int i = m.consumer.num_inputs; i < consumer->num_operands; i++)
         PUSH(maps, m.consumer.maps.at[i]);
-    if (!bounds_every_loop(maps, m.consumer.num_loops))
+    if (!bounds_every_loop(maps, m.consumer.num_loops) || !keeps_extents(&m))
         return refuse(why, consumer, "no operand would be left to give one of its loops an extent");
 
     build_size_checks(producer);
     build_size_checks(consumer);
-    *fused = build_merged(&m, maps);
-    replace_op(consumer, op_results(*fused));
-    if (!op_has_uses(producer))
-        erase_op(producer);
+    *op = build_merged(&m, maps);
+    replace_op(consumer, op_results(*op));
+    erase_if_unused(producer);
     return true;
 }

@@ -2,26 +2,45 @@
 
 #include "analysis/bounds.h"
 #include "dialect/scf/build.h"
+#include "transform/common/parallel.h"
 
 enum { MAX_LINKS = 64 };
 
-static Value *link_source(const Link *link)
+Use *link_source(const Link *link)
 {
-    return link->op->kind == SCF_FOR ? for_init(link->op, link->index) : operand(link->op, 1);
+    Op *op = link->op;
+    return &op->operands[has_trait(op, LOOP) ? op->num_operands - op->num_results + link->index
+                                             : 1];
+}
+
+Value *link_carried(const Link *loop)
+{
+    return loop->op->kind == SCF_FOR ? for_carried(loop->op, loop->index)
+                                     : forall_shared(loop->op, loop->index);
+}
+
+static bool reads_tile(const Op *op, const Link *link)
+{
+    return op->kind == TENSOR_EXTRACT_SLICE && !has_trait(link->op, LOOP) &&
+           slices_equal(slice_of(op), slice_of(link->op));
+}
+
+Ops reads_of_tile(const Link *insertion)
+{
+    Ops reads = {0};
+    FOR_USES (use, link_source(insertion)->value)
+        if (reads_tile(use->user, insertion))
+            PUSH(reads, use->user);
+    return reads;
 }
 
 /* Nothing sees the unfinished tensor but the link that goes on with it, and that only its tile. */
-static bool is_private_to(const Value *value, const Link *link)
+static bool has_private_source(const Link *link)
 {
-    FOR_USES (use, value) {
-        Op *user = use->user;
-        bool goes_on = user == link->op &&
-                       use_index(use) == (user->kind == SCF_FOR ? FOR_BOUNDS + link->index : 1);
-        bool reads_tile = user->kind == TENSOR_EXTRACT_SLICE && link->op->kind != SCF_FOR &&
-                          slices_equal(slice_of(user), slice_of(link->op));
-        if (!goes_on && !reads_tile && user->kind != TENSOR_DIM)
+    FOR_USES (use, link_source(link)->value)
+        if (use != link_source(link) && use->user->kind != TENSOR_DIM &&
+            !reads_tile(use->user, link))
             return false;
-    }
     return true;
 }
 
@@ -41,50 +60,6 @@ static bool prepend_box(Slice *box, Slice earlier)
     return false;
 }
 
-/* From the box of one trip to that of the whole loop, if the trips' boxes lie end to end. */
-static bool sweep_box(Slice *box, const Op *loop, Exprs extents)
-{
-    Expr *index = expr_value(for_index(loop)), *lower = index_of(for_lower(loop)),
-         *upper = index_of(for_upper(loop));
-    Expr *size = index_simplify(expr_min(index_of(for_step(loop)), expr_sub(upper, index)));
-    int swept = -1;
-    for (int dim = 0; dim < box->sizes.count; dim++) {
-        Expr *shift = expr_sub(box->offsets.at[dim], index);
-        if (swept < 0 && is_invariant_in(shift, loop) &&
-            index_simplify(box->sizes.at[dim]) == size) {
-            swept = dim;
-            box->offsets.at[dim] = expr_add(shift, lower);
-            box->sizes.at[dim] = expr_sub(upper, lower);
-        }
-        if (!is_invariant_in(box->offsets.at[dim], loop) ||
-            !is_invariant_in(box->sizes.at[dim], loop))
-            return false;
-    }
-    /* A loop that ran backwards would let its neighbours overlap, which at an edge they cannot. */
-    return swept >= 0 && !op_attr(loop, "unsignedCmp") &&
-           (expr_is(box->offsets.at[swept], 0) ||
-            expr_add(box->offsets.at[swept], box->sizes.at[swept]) == extents.at[swept] ||
-            is_at_most(lower, upper));
-}
-
-static bool trace_chain(Value *end, const Value *stop, Exprs extents, Chain *chain, Slice *box);
-
-static bool trace_link(Value *value, Exprs extents, Link *link, Slice *box)
-{
-    Op *op = value->op;
-    *link = (Link){.op = op, .index = value->index};
-    if (defined_by(value, SCF_FOR)) {
-        Value *yielded = for_yielded(op, value->index);
-        return has_one_use(yielded) &&
-               trace_chain(yielded, for_carried(op, value->index), extents, &link->body, box) &&
-               sweep_box(box, op, extents);
-    }
-    if (!defined_by(value, TENSOR_INSERT_SLICE) || operand(op, 0)->type->rank != value->type->rank)
-        return false;
-    *box = slice_of(op);
-    return has_unit_strides(*box);
-}
-
 static bool is_whole(Slice box, Exprs extents)
 {
     for (int dim = 0; dim < extents.count; dim++)
@@ -94,24 +69,78 @@ static bool is_whole(Slice box, Exprs extents)
     return true;
 }
 
+static bool has_forall(Chain chain)
+{
+    for (int i = 0; i < chain.count; i++)
+        if (chain.at[i].op->kind == SCF_FORALL || has_forall(chain.at[i].body))
+            return true;
+    return false;
+}
+
+static bool is_revisited(const Link *loop, Exprs extents)
+{
+    for (int dim = 0; dim < extents.count; dim++)
+        if (!is_invariant_in(loop->box.offsets.at[dim], loop->op) ||
+            !is_invariant_in(loop->box.sizes.at[dim], loop->op))
+            return false;
+    return !is_whole(loop->box, extents) && !has_forall(loop->body);
+}
+
+static bool trace_chain(Value *end, const Value *stop, Exprs extents, Chain *chain, Slice *box);
+
+static bool trace_for(Link *link, Exprs extents)
+{
+    Value *yielded = for_yielded(link->op, link->index);
+    if (!has_one_use(yielded) ||
+        !trace_chain(yielded, link_carried(link), extents, &link->body, &link->box))
+        return false;
+    if (sweep_box(&link->box, link->op, extents))
+        return true;
+    link->revisits = true;
+    return is_revisited(link, extents);
+}
+
+static bool trace_forall(Link *link, Exprs extents)
+{
+    FOR_USES (use, link_carried(link))
+        if (use->user->kind == TENSOR_PARALLEL_INSERT_SLICE && use_index(use) == 1)
+            PUSH(link->body, (Link){.op = use->user, .box = slice_of(use->user)});
+    if (link->body.count != 1 || !has_private_source(&link->body.at[0]))
+        return false;
+    link->box = link->body.at[0].box;
+    return has_unit_strides(link->box) && sweep_box(&link->box, link->op, extents);
+}
+
+static bool trace_link(Value *value, Exprs extents, Link *link)
+{
+    *link = (Link){.op = value->op, .index = value->index};
+    if (defined_by(value, SCF_FOR))
+        return trace_for(link, extents);
+    if (defined_by(value, SCF_FORALL))
+        return trace_forall(link, extents);
+    if (!defined_by(value, TENSOR_INSERT_SLICE))
+        return false;
+    link->box = slice_of(value->op);
+    return has_unit_strides(link->box);
+}
+
 /* Follows updates back from `end` to `stop`, or without one until they cover the tensor. */
 static bool trace_chain(Value *end, const Value *stop, Exprs extents, Chain *chain, Slice *box)
 {
     Chain backwards = {0};
     for (Value *value = end; backwards.count < MAX_LINKS;) {
         Link link;
-        Slice part;
         if (value_block(value) != value_block(stop ? stop : end) ||
-            !trace_link(value, extents, &link, &part))
+            !trace_link(value, extents, &link))
             return false;
         if (!backwards.count)
-            *box = part;
-        else if (!prepend_box(box, part))
+            *box = link.box;
+        else if (!prepend_box(box, link.box))
             return false;
         PUSH(backwards, link);
-        value = link_source(&link);
+        value = link_source(&link)->value;
         bool is_done = stop ? value == stop : is_whole(*box, extents);
-        if ((stop || !is_done) && !is_private_to(value, &link))
+        if ((stop || !is_done) && !has_private_source(&link))
             return false;
         while (is_done && backwards.count)
             PUSH(*chain, backwards.at[--backwards.count]);
@@ -124,50 +153,56 @@ static bool trace_chain(Value *end, const Value *stop, Exprs extents, Chain *cha
 bool partition_ending_at(Value *end, Partition *partition)
 {
     *partition = (Partition){.end = end};
-    if (!is_tensor(end->type) ||
+    if (!is_tensor(end->type) || end->type->rank == UNRANKED || end->type->layout ||
         !trace_chain(end, NULL, extents_of(end), &partition->chain, &(Slice){0}))
         return false;
-    partition->start = link_source(&partition->chain.at[0]);
+    partition->start = link_source(&partition->chain.at[0])->value;
     return true;
 }
 
-/* What `user` makes of the tensor by updating it, or NULL. */
-static Value *updated_by(const Op *user, const Value *tensor)
+/* What the user makes of the tensor by updating it, or NULL. */
+static Value *updated_by(const Use *use)
 {
+    const Op *user = use->user;
     if (user->kind == TENSOR_INSERT_SLICE)
-        return operand(user, 1) == tensor ? result(user, 0) : NULL;
-    for (int i = 0; user->kind == SCF_FOR && i < user->num_results; i++)
-        if (for_init(user, i) == tensor)
-            return result(user, i);
-    return NULL;
+        return use_index(use) == 1 ? result(user, 0) : NULL;
+    int index = use_index(use) - (user->num_operands - user->num_results);
+    return (user->kind == SCF_FOR || user->kind == SCF_FORALL) && index >= 0 ? result(user, index)
+                                                                             : NULL;
 }
 
-bool partition_starting_at(Value *start, Op *first, Partition *partition)
+bool partition_starting_at(const Use *use, Partition *partition)
 {
-    Value *value = updated_by(first, start);
+    Value *value = updated_by(use);
     for (int links = 0; value && links < MAX_LINKS; links++) {
         if (partition_ending_at(value, partition))
-            return partition->start == start && partition->chain.at[0].op == first;
+            return link_source(&partition->chain.at[0]) == use;
         Value *next = NULL;
-        FOR_USES (use, value)
-            next = next ? next : updated_by(use->user, value);
+        FOR_USES (onward, value)
+            next = next ? next : updated_by(onward);
         value = next;
     }
     return false;
 }
 
-static void collect_tiles(Chain chain, Ops *tiles)
+bool partition_per_trip(const Op *loop, int index, Partition *partition)
 {
-    for (int i = 0; i < chain.count; i++)
-        if (chain.at[i].op->kind == SCF_FOR)
-            collect_tiles(chain.at[i].body, tiles);
-        else
-            PUSH(*tiles, chain.at[i].op);
+    return loop->kind == SCF_FOR && partition_ending_at(for_yielded(loop, index), partition) &&
+           partition->start == for_carried(loop, index);
 }
 
-Ops partition_tiles(const Partition *partition)
+static void collect_tiles(Chain chain, Links *tiles)
 {
-    Ops tiles = {0};
+    for (int i = 0; i < chain.count; i++)
+        if (chain.at[i].body.count && !chain.at[i].revisits)
+            collect_tiles(chain.at[i].body, tiles);
+        else
+            PUSH(*tiles, &chain.at[i]);
+}
+
+Links partition_tiles(const Partition *partition)
+{
+    Links tiles = {0};
     collect_tiles(partition->chain, &tiles);
     return tiles;
 }

@@ -1,113 +1,115 @@
-/* Pulls a producer into the loops that start from its result, or that read slices of it. */
+/*
+ *   %b = exp(%a)                        for i
+ *   for i                        =>       %t = exp(%a[i])
+ *     use(%b[i])                          use(%t)
+ *
+ * A loop nest that starts from the producer's result and visits each tile once starts from the
+ * producer's own init instead, and the tile is produced where it is first read.
+ */
 #include "analysis/bounds.h"
+#include "analysis/effects.h"
 #include "analysis/groups.h"
 #include "dialect/scf/build.h"
 #include "transform/common/build_index.h"
-#include "transform/common/size_checks.h"
-#include "transform/fuse/fuse.h"
-#include "transform/fuse/partition.h"
-#include "transform/peel/peel.h"
-#include "transform/tile/tile_op.h"
+#include "transform/common/parallel.h"
+#include "transform/fuse/conditions.h"
+#include "transform/tile/tileable.h"
 
-/* `init` is the tile's init, or NULL to take it from the producer's. */
-static Op *produce_slice(Builder *at, const Structured *s, Slice slice, Value *init)
+/* Of a producer that computes something. Reads are compared in pairs. */
+enum { MAX_READS = 64 };
+
+typedef struct {
+    Op *op;      /* an extract_slice */
+    int index;   /* of the result that it shows */
+    bool is_own; /* of a tile that is about to be updated, and can be produced where it lies */
+    Op *place;
+    Tile tile;
+    int leader; /* the read whose copy of the producer serves this one too */
+} Read;
+
+typedef struct {
+    Partition partition;
+    int index;
+} Start;
+
+typedef struct {
+    Tileable t;
+    const Fusion *fusion;
+    bool is_cheap; /* to compute again */
+    VEC(Read) reads;
+    VEC(Start) starts;
+    LoopSet cut;
+    bool stays; /* some use needs the original */
+} Producer;
+
+static Tile tile_of_slice(const Producer *p, int index, Slice slice)
 {
-    at->location = s->op->location;
-    Value *whole = structured_init(s, 0);
-    Values given = ZEROED(Values, s->maps.count);
-    if (!init && defined_by(whole, TENSOR_EMPTY))
-        init = build_empty(at, slice.sizes, whole->type->element);
-    given.at[s->num_inputs] = init;
-    return build_tile(at, s, tile_for_slice(s, s->num_inputs, slice), given);
+    if (p->t.is_structured)
+        return tile_for_slice(&p->t.s, p->t.s.num_inputs + index, slice);
+    Tile tile = {.offsets = constant_exprs(ints_filled(p->t.extents.count, 0)),
+                 .sizes = p->t.extents};
+    for (int loop = 0; loop < p->t.extents.count; loop++)
+        if (!expr_is(slice.offsets.at[loop], 0) || slice.sizes.at[loop] != p->t.extents.at[loop])
+            tile = tile_with(tile, loop, slice.offsets.at[loop], slice.sizes.at[loop]);
+    return tile;
 }
 
-static bool has_one_tensor(Op *producer, Diagnostic *why)
+static bool can_produce(Producer *p, int index, Slice slice, Diagnostic *why)
 {
-    return is_fusable(producer, why) &&
-           (producer->num_results == 1 || refuse(why, producer, "it has several results"));
-}
-
-/* The tile that `insert` replaces, as it is read before. */
-static Ops reads_of_tile(const Op *insert)
-{
-    Ops reads = {0};
-    FOR_USES (use, operand(insert, 1))
-        if (use->user->kind == TENSOR_EXTRACT_SLICE &&
-            slices_equal(slice_of(use->user), slice_of(insert)))
-            PUSH(reads, use->user);
-    return reads;
-}
-
-static bool can_start_tiles(Op *producer, Ops inserts, Diagnostic *why)
-{
-    for (int i = 0; i < inserts.count; i++) {
-        Ops reads = reads_of_tile(inserts.at[i]);
-        if (reads.count > 1 ||
-            (reads.count && result(reads.at[0], 0)->type->rank != result(producer, 0)->type->rank))
-            return refuse(why, producer, "a tile is read in more than one way");
-        if (!has_tile_for(producer, producer->num_operands - 1, slice_of(inserts.at[i]), why))
-            return false;
+    LoopSet cut = 0;
+    if (!p->t.is_structured) {
+        Tile tile = tile_of_slice(p, index, slice);
+        return slices_equal(output_slice(&p->t, index, tile), slice)
+                   ? has_separate_tiles(&p->t, tile.cut, why)
+                   : refuse(why, p->t.op, "a slice of its result is not one of its tiles");
     }
+    if (!has_tile_for(p->t.op, p->t.s.num_inputs + index, slice, p->fusion, &cut, why))
+        return false;
+    p->cut |= cut;
     return true;
 }
 
-static void start_tiles(Op *producer, const Partition *partition, Ops *tiles)
+/* Finding the reads. */
+
+static bool can_start(Producer *p, int index, const Partition *partition, Diagnostic *why)
 {
-    Structured s = structured_of(producer);
-    Value *init = structured_init(&s, 0);
-    Ops inserts = partition_tiles(partition);
-    build_size_checks(producer);
-    for (int i = 0; i < inserts.count; i++) {
-        Ops reads = reads_of_tile(inserts.at[i]);
-        if (!reads.count)
-            continue;
-        Op *read = reads.at[0];
-        Builder *at = builder_before(read);
-        Value *source = operand(read, 0) == partition->start ? init : operand(read, 0);
-        Value *untouched = build_slice(at, source, slice_of(read));
-        Op *tile = produce_slice(at, &s, slice_of(read), untouched);
-        PUSH(*tiles, tile);
-        replace_op(read, VALUES(build_shaped_cast(at, result(tile, 0), result(read, 0)->type)));
-    }
-    Link first = partition->chain.at[0];
-    set_operand(first.op, first.op->kind == SCF_FOR ? FOR_BOUNDS + first.index : 1, init);
+    Links tiles = partition_tiles(partition);
+    for (int i = 0; i < tiles.count; i++)
+        if (!can_produce(p, index, tiles.at[i]->box, why))
+            return false;
+    return true;
 }
 
-bool fuse_init_producer(Op *producer, Ops *tiles, Diagnostic *why)
+/* Under a blocked reduction, only the first block sees the producer's result. */
+static void expose_first_blocks(Producer *p, int index)
 {
-    *tiles = (Ops){0};
-    if (!has_one_tensor(producer, why))
-        return false;
-    Value *start = result(producer, 0);
-    Structured s = structured_of(producer);
-    if (!sole_user(start) && s.num_loops && !is_elementwise(&s))
-        return refuse(why, producer, "its other users would repeat its work");
-    refuse(why, producer, "no loop nest starts from its result and visits each tile once");
-    FOR_USES (use, start) {
-        Op *user = use->user, *first;
-        Partition partition;
-        if (user->block != producer->block)
-            continue;
-        if (partition_starting_at(start, user, &partition)) {
-            if (!can_start_tiles(producer, partition_tiles(&partition), why))
-                continue;
-            start_tiles(producer, &partition, tiles);
-            return true;
+    Value *value = result(p->t.op, index);
+    if (p->fusion->into || p->fusion->keeps_loops || !(p->is_cheap || sole_user(value)))
+        return;
+    Ops loops = {0};
+    uint64_t listed = fresh_mark();
+    FOR_USES (use, value) {
+        Op *loop = use->user;
+        Partition pass;
+        if (loop->block == p->t.op->block && loop->mark != listed &&
+            partition_per_trip(loop, use_index(use) - FOR_BOUNDS, &pass) && can_expose_trip(loop) &&
+            can_start(p, index, &pass, &(Diagnostic){0})) {
+            loop->mark = listed;
+            PUSH(loops, loop);
         }
-        if (user->kind == SCF_FOR && sweeps_repeatedly(user, use_index(use) - FOR_BOUNDS) &&
-            runs_at_least_once(user) && !runs_exactly_once(user) && is_elementwise(&s))
-            return peel_loop(user, PEEL_FIRST, &first, why);
     }
-    return false;
+    for (int i = 0; i < loops.count; i++)
+        expose_trip(loops.at[i], true);
 }
 
 /* The outermost place, below the producer, from which the slice is the same on every trip. */
-static Op *earliest_place(const Op *producer, Op *read)
+static Op *earliest_place(const Producer *p, Op *read)
 {
     Slice slice = slice_of(read);
+    const Block *target = p->fusion->into ? target_round(p->fusion->into, read) : NULL;
     Op *place = read;
-    while (place->block != producer->block && op_parent(place)->kind == SCF_FOR &&
-           runs_at_least_once(op_parent(place))) {
+    while (place->block != p->t.op->block && place->block != target &&
+           op_parent(place)->kind == SCF_FOR && runs_at_least_once(op_parent(place))) {
         Op *loop = op_parent(place);
         for (int dim = 0; dim < slice.sizes.count; dim++)
             if (!is_invariant_in(slice.offsets.at[dim], loop) ||
@@ -118,69 +120,281 @@ static Op *earliest_place(const Op *producer, Op *read)
     return place;
 }
 
-/* Each loop between the two moves the slice on by at least its size. */
-static bool is_read_once(const Op *producer, const Op *place, Slice slice)
+/* The slice is taken in a target that the producer is not in, or on the way to one. */
+static bool serves_target(const Producer *p, const Op *read)
 {
-    for (; place->block != producer->block; place = op_parent(place)) {
-        Op *loop = op_parent(place);
-        bool moves_on = false;
-        for (int dim = 0; loop->kind == SCF_FOR && dim < slice.sizes.count; dim++) {
-            Expr *index = expr_value(for_index(loop)), *offset = slice.offsets.at[dim];
-            Expr *next = expr_replace(offset, index, expr_add(index, index_of(for_step(loop))));
-            moves_on |= next != offset && is_at_most(slice.sizes.at[dim], expr_sub(next, offset));
+    const Targets *into = p->fusion->into;
+    if (!into || target_round(into, read) != target_round(into, p->t.op))
+        return true;
+    FOR_USES (use, result(read, 0))
+        if (leads_to_target(into, use->user) ||
+            (use->user->kind == TENSOR_EXTRACT_SLICE && serves_target(p, use->user)))
+            return true;
+    return false;
+}
+
+static bool add_read(Producer *p, int index, Op *op, Diagnostic *why)
+{
+    if (!serves_target(p, op) || !can_produce(p, index, slice_of(op), why))
+        return false;
+    Read read = {op, index, .place = earliest_place(p, op),
+                 .tile = tile_of_slice(p, index, slice_of(op))};
+    if (!read.tile.cut && read.place->block == p->t.op->block)
+        return false;
+    PUSH(p->reads, read);
+    return true;
+}
+
+/* Each worker of an scf.forall sees a shared output as it was before the loop. */
+static void add_shared_reads(Producer *p, int index, const Use *use, Diagnostic *why)
+{
+    Op *forall = use->user;
+    Value *shared =
+        forall_shared(forall, use_index(use) - forall->num_operands + forall->num_results);
+    FOR_USES (inner, shared)
+        if (inner->user->kind == TENSOR_EXTRACT_SLICE)
+            add_read(p, index, inner->user, why);
+}
+
+static bool add_start(Producer *p, int index, const Use *use, Diagnostic *why)
+{
+    Start start = {.index = index};
+    if (!p->t.is_structured || use->user->block != p->t.op->block || !ends_tiles(use->user))
+        return false;
+    if (!partition_starting_at(use, &start.partition))
+        return refuse(why, p->t.op,
+                      "the loop that starts from its result does not visit each tile just once");
+    if (!enters_target(&start.partition, p->fusion->into) ||
+        !can_start(p, index, &start.partition, why))
+        return false;
+    PUSH(p->starts, start);
+    Link *first = &start.partition.chain.at[0];
+    Ops own = first->body.count ? (Ops){0} : reads_of_tile(first);
+    for (int i = 0; i < own.count; i++)
+        own.at[i]->mark = p->t.op->mark;
+    return true;
+}
+
+static void find_reads(Producer *p, int index, Diagnostic *why)
+{
+    Value *value = result(p->t.op, index);
+    p->t.op->mark = fresh_mark();
+    FOR_USES (use, value) {
+        int kind = use->user->kind;
+        if (kind == TENSOR_DIM || kind == TENSOR_EXTRACT_SLICE || add_start(p, index, use, why))
+            continue;
+        p->stays = true;
+        if (kind == SCF_FORALL && !p->fusion->must_pay)
+            add_shared_reads(p, index, use, why);
+    }
+    FOR_USES (use, value)
+        if (use->user->kind == TENSOR_EXTRACT_SLICE && use->user->mark != p->t.op->mark)
+            p->stays |= !add_read(p, index, use->user, why);
+}
+
+/* Weighing them. */
+
+static Slice tile_box(Tile tile)
+{
+    return slice_at(tile.offsets, tile.sizes);
+}
+
+static bool comes_before(Op *a, Op *b)
+{
+    Op *holder = ancestor_in(a->block, b);
+    return holder && (a->order < holder->order || (a == holder && a != b));
+}
+
+/* Reads of the same tile share the copy that comes first. */
+static void choose_leaders(Producer *p)
+{
+    bool shares = !p->is_cheap && p->reads.count <= MAX_READS;
+    for (int i = 0; i < p->reads.count; i++) {
+        int *leader = &p->reads.at[i].leader;
+        *leader = i;
+        for (int j = 0; shares && j < p->reads.count; j++) {
+            const Read *other = &p->reads.at[j], *best = &p->reads.at[*leader];
+            if ((other->place == best->place ? j < *leader
+                                             : comes_before(other->place, best->place)) &&
+                slices_equal(tile_box(other->tile), tile_box(best->tile)))
+                *leader = j;
         }
-        if (!moves_on)
+    }
+}
+
+static bool is_computed_once(const Producer *p, int index)
+{
+    const Read *read = &p->reads.at[index];
+    for (Op *op = read->place; op->block != p->t.op->block; op = op_parent(op)) {
+        Op *parent = op_parent(op);
+        if (parent->kind != SCF_IF &&
+            (parent->kind == FUNC_FUNC || !moves_on(tile_box(read->tile), parent)))
             return false;
     }
+    for (int i = 0; i < index; i++)
+        if (p->reads.at[i].leader == i &&
+            !slices_disjoint(tile_box(read->tile), tile_box(p->reads.at[i].tile)))
+            return false;
     return true;
 }
 
-static bool repeats_no_work(const Op *producer, Ops reads, Diagnostic *why)
+static bool repeats_no_work(Producer *p)
 {
-    enum { MAX_READS = 64 };
-    for (int i = 0; i < reads.count; i++) {
-        Slice slice = slice_of(reads.at[i]);
-        bool is_once = reads.count <= MAX_READS &&
-                       is_read_once(producer, earliest_place(producer, reads.at[i]), slice);
-        for (int j = 0; is_once && j < i; j++)
-            is_once = slices_disjoint(slice, slice_of(reads.at[j]));
-        if (!is_once)
-            return refuse(why, producer, "some of its elements would be computed more than once");
-    }
-    return true;
-}
-
-bool fuse_sliced_producer(Op *producer, bool may_recompute, Ops *tiles, Diagnostic *why)
-{
-    *tiles = (Ops){0};
-    if (!has_one_tensor(producer, why))
+    if (p->stays || p->reads.count > MAX_READS)
         return false;
-    Structured s = structured_of(producer);
-    Ops reads = {0};
-    FOR_USES (use, result(producer, 0)) {
-        Op *user = use->user;
-        if (user->kind == TENSOR_EXTRACT_SLICE &&
-            result(user, 0)->type->rank == use->value->type->rank) {
-            if (!has_tile_for(producer, s.num_inputs, slice_of(user), why))
-                return false;
-            PUSH(reads, user);
-        } else if (user->kind != TENSOR_DIM && !may_recompute) {
-            return refuse(why, producer, "%s needs all of its result", user->name);
+    if (p->starts.count)
+        return !p->reads.count && (p->starts.count == 1 ||
+                                   sole_user(p->starts.at[0].partition.start) ==
+                                       p->starts.at[p->starts.count - 1].partition.chain.at[0].op);
+    choose_leaders(p);
+    for (int i = 0; i < p->reads.count; i++)
+        if (p->reads.at[i].leader == i && !is_computed_once(p, i))
+            return false;
+    return true;
+}
+
+static bool is_updated(const Value *value)
+{
+    FOR_USES (use, value)
+        if (has_trait(use->user, LOOP) ||
+            (has_trait(use->user, STRUCTURED) && use_index(use) >= input_count(use->user)))
+            return true;
+    return false;
+}
+
+/* Making a fill again costs no more than the copy that updating a slice of it would take. */
+static bool keep_what_pays(Producer *p, Diagnostic *why)
+{
+    if (p->fusion->multi_use || repeats_no_work(p))
+        return true;
+    int kept = 0;
+    for (int i = 0; i < p->reads.count; i++)
+        if (is_updated(result(p->reads.at[i].op, 0)))
+            p->reads.at[kept++] = p->reads.at[i];
+    p->reads.count = kept;
+    return (p->is_cheap && kept + p->starts.count) ||
+           refuse(why, p->t.op, "some of its elements would be computed more than once");
+}
+
+/* Building the copies. */
+
+static void take_over_start(Producer *p, const Start *start, uint64_t taken)
+{
+    narrow_partition(&start->partition);
+    Value *init = structured_init(&p->t.s, start->index);
+    Links tiles = partition_tiles(&start->partition);
+    for (int i = 0; i < tiles.count; i++) {
+        Ops reads = reads_of_tile(tiles.at[i]);
+        for (int j = 0; j < reads.count; j++) {
+            Op *op = reads.at[j];
+            if (op->mark != taken)
+                PUSH(p->reads, (Read){op, start->index, true, op,
+                                      tile_of_slice(p, start->index, slice_of(op))});
+            op->mark = taken;
         }
     }
-    if (!reads.count)
-        return refuse(why, producer,
-                      "nothing reads a slice of its result; tile the consumer first");
-    if (!may_recompute && !repeats_no_work(producer, reads, why))
-        return false;
+    Use *first = link_source(&start->partition.chain.at[0]);
+    set_operand(first->user, use_index(first), init);
+}
 
-    build_size_checks(producer);
-    for (int i = 0; i < reads.count; i++) {
-        Builder *at = builder_before(earliest_place(producer, reads.at[i]));
-        Op *tile = produce_slice(at, &s, slice_of(reads.at[i]), NULL);
-        PUSH(*tiles, tile);
-        replace_op(reads.at[i],
-                   VALUES(build_shaped_cast(at, result(tile, 0), result(reads.at[i], 0)->type)));
+/* Where the copy for `leader` puts a result: in the tile that is to hold it, if there is one. */
+static Value *build_output(const Producer *p, Builder *at, int leader, int index, Value *whole)
+{
+    Slice slice = output_slice(&p->t, index, p->reads.at[leader].tile);
+    bool shares = !p->is_cheap && p->reads.count <= MAX_READS;
+    for (int i = shares ? 0 : leader; i < (shares ? p->reads.count : leader + 1); i++) {
+        const Read *read = &p->reads.at[i];
+        if (read->leader != leader || read->index != index || !read->is_own)
+            continue;
+        Value *holder = operand(read->op, 0);
+        bool is_carried = holder->op != p->t.op && is_available_at(holder, at->before);
+        return build_slice(at, is_carried ? holder : whole, slice);
     }
+    return defined_by(whole, TENSOR_EMPTY) ? build_empty(at, slice.sizes, whole->type->element)
+                                           : build_slice(at, whole, slice);
+}
+
+static BuiltTile build_copy_for(const Producer *p, int leader, Values outputs)
+{
+    const Read *read = &p->reads.at[leader];
+    Builder *at = builder_before(read->place);
+    at->location = p->t.op->location;
+    Values parts = ZEROED(Values, outputs.count);
+    for (int i = 0; i < outputs.count; i++)
+        parts.at[i] = build_output(p, at, leader, i, outputs.at[i]);
+    /* With the type of the slice that it replaces, it needs no cast that would hide it. */
+    Type *type = result(read->op, 0)->type;
+    if (type->rank == parts.at[read->index]->type->rank && p->t.is_structured)
+        parts.at[read->index] = build_shaped_cast(at, parts.at[read->index], type);
+    return build_tile_of(at, &p->t, read->tile, parts);
+}
+
+static Ops build_copies(Producer *p)
+{
+    if (p->t.is_structured)
+        p->t = tileable_of(prepare_for_tiles(p->t.op, p->cut));
+    Op *op = p->t.op;
+    Values outputs = p->t.is_structured ? operand_range(op, p->t.s.num_inputs, op->num_results)
+                                        : build_tiled_outputs(&p->t);
+    uint64_t taken = fresh_mark();
+    for (int i = 0; i < p->starts.count; i++)
+        take_over_start(p, &p->starts.at[i], taken);
+    choose_leaders(p);
+    BuiltTile *built = NEW_ARRAY(BuiltTile, p->reads.count);
+    Ops copies = {0};
+    for (int i = 0; i < p->reads.count; i++)
+        if (p->reads.at[i].leader == i) {
+            built[i] = build_copy_for(p, i, outputs);
+            PUSH(copies, built[i].op);
+        }
+    for (int i = 0; i < p->reads.count; i++) {
+        const Read *read = &p->reads.at[i];
+        Builder *at = builder_before(read->op);
+        Value *part = built[read->leader].results.at[read->index];
+        if (result(read->op, 0)->type->rank < part->type->rank) {
+            Slice all = slice_of(read->op);
+            all.offsets = constant_exprs(ints_filled(all.sizes.count, 0));
+            part = build_reduced_slice(at, part, all, kept_dims(read->op));
+        }
+        replace_op(read->op, VALUES(build_shaped_cast(at, part, result(read->op, 0)->type)));
+    }
+    erase_if_unused(op);
+    return copies;
+}
+
+static bool describe_producer(Producer *p, Op *op, Diagnostic *why)
+{
+    if (has_trait(op, STRUCTURED) || p->fusion->must_pay ? !is_fusable(op, why)
+                                                         : !expect_tileable(op, why))
+        return false;
+    if (!op->num_results || !is_pure(op))
+        return refuse(why, op, "only ops on tensors without side effects can be fused");
+    p->t = tileable_of(op);
+    p->is_cheap = p->t.is_structured && is_broadcast(&p->t.s);
+    return true;
+}
+
+bool fuse_producer(Op *producer, const Fusion *fusion, Ops *tiles, Diagnostic *why)
+{
+    Producer p = {.fusion = fusion};
+    if (!describe_producer(&p, producer, why))
+        return false;
+    refuse(why, producer, "no %s reads a slice of its result; tile the consumer first",
+           fusion->into ? "loop of 'into'" : "op");
+    for (int i = 0; i < producer->num_results; i++) {
+        if (p.t.is_structured && is_elementwise(&p.t.s))
+            expose_first_blocks(&p, i);
+        find_reads(&p, i, why);
+    }
+    if (!p.reads.count && !p.starts.count)
+        return false;
+    if (fusion->must_pay && !keep_what_pays(&p, why))
+        return false;
+    if (!p.is_cheap && p.reads.count > MAX_READS)
+        return refuse(why, producer, "more than %d slices of it are read", MAX_READS);
+    Ops copies = build_copies(&p);
+    for (int i = 0; i < copies.count; i++)
+        if (!fuse_producer(copies.at[i], fusion, tiles, &(Diagnostic){0}))
+            PUSH(*tiles, copies.at[i]);
     return true;
 }

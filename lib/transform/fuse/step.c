@@ -1,155 +1,211 @@
 #include "analysis/groups.h"
-#include "transform/canonicalize/simplify.h"
+#include "transform/common/sizes.h"
 #include "transform/fuse/fuse.h"
-
-/* Each round goes one loop level deeper. */
-enum { MAX_ROUNDS = 24 };
-
-typedef enum { AUTO, CONSUMER, INTO_LOOP, ELEMENTWISE_ONLY } Fusing;
+#include "transform/tile/tileable.h"
 
 typedef struct {
-    Fusing fusing;
+    Matcher into;
     bool multi_use;
-} Request;
-
-typedef struct {
-    bool multi_use;
+    Strings sizes, loop_tags, distribute, procs, proc_ids;
+    Ints interchange;
 } FuseOptions;
 
 static const Option options[] = {
+    OPTION(FuseOptions, into, MATCHER, "the loops to fuse into, as in {tag: rows}"),
     OPTION(FuseOptions, multi_use, FLAG,
-           "also fuse producers whose work is then done more than once"),
+           "also fuse producers that have other users, computing them again"),
+    OPTION(FuseOptions, sizes, SIZES, "tile size per loop of the root; 0 leaves a loop alone"),
+    OPTION(FuseOptions, interchange, ORDER, "order of the tile loops"),
+    OPTION(FuseOptions, loop_tags, STRINGS, "tags for the loops made, outermost first"),
+    OPTION(FuseOptions, distribute, STRINGS,
+           "per parallel tile loop, how workers share it: cyclic, ge, eq or none"),
+    OPTION(FuseOptions, procs, SIZES, "per parallel tile loop, the number of workers"),
+    OPTION(FuseOptions, proc_ids, SIZES,
+           "per parallel tile loop, the one worker whose share to compute (default: all)"),
     {0},
 };
 
-/* Returns the op that stands for `op` afterwards. */
-static Op *merge_producers(Op *op, const Request *chosen, Diagnostic *why)
-{
-    refuse(why, op, "it has no input");
-    for (int i = 0; i < structured_of(op).num_inputs; i++)
-        if (fuse_elementwise(op, i, chosen->multi_use, &op, why))
-            i = -1;
-    return op;
-}
-
-static bool move_into_loops(Op *op, const Request *chosen, bool as_consumer, Ops *tiles,
-                            Diagnostic *why)
-{
-    if (as_consumer)
-        return chosen->fusing != INTO_LOOP && fuse_consumer(op, tiles, why);
-    return chosen->fusing != CONSUMER &&
-           (fuse_init_producer(op, tiles, why) ||
-            fuse_sliced_producer(op, chosen->multi_use || chosen->fusing == INTO_LOOP, tiles, why));
-}
-
-/* Consumers go in from the first on, and producers from the last back, so chains go in whole. */
-static bool fuse_round(Ops ops, const Request *chosen)
-{
-    bool changed = false;
-    for (int n = 0; n < 2 * ops.count; n++) {
-        bool as_consumer = n < ops.count;
-        Op *op = ops.at[as_consumer ? n : 2 * ops.count - 1 - n];
-        Ops tiles;
-        if (!has_trait(op, STRUCTURED) || is_erased(op) || !op_has_uses(op))
-            continue;
-        Structured s = structured_of(op);
-        /* A reduction is an anchor: it follows another's tiles only if it is small in them. */
-        if (as_consumer && !is_elementwise(&s) && chosen->fusing == AUTO)
-            continue;
-        if (move_into_loops(op, chosen, as_consumer, &tiles, &(Diagnostic){0})) {
-            note(op->location, "fused %s into the loops of its %s", op->name,
-                 as_consumer ? "producer" : "consumer");
-            changed = true;
-        }
-    }
-    return changed;
-}
-
-static bool fuse_function(Op *function, const Request *chosen, Diagnostic *why)
-{
-    bool changed = false;
-    Ops ops = ops_within(function);
-    for (int i = 0; i < ops.count && (chosen->fusing == AUTO || chosen->fusing == ELEMENTWISE_ONLY);
-         i++)
-        if (has_trait(ops.at[i], STRUCTURED) && !is_erased(ops.at[i]))
-            changed |= merge_producers(ops.at[i], chosen, why) != ops.at[i];
-    for (int round = 0; round < MAX_ROUNDS && chosen->fusing != ELEMENTWISE_ONLY &&
-                        fuse_round(ops_within(function), chosen);
-         round++) {
-        simplify(function);
-        changed = true;
-    }
-    return changed || refuse(why, function, "nothing in it can be fused");
-}
-
-/* A named op goes as deep as it can; its copies are found again by a mark that cloning keeps. */
-static bool fuse_named_op(Op *op, const Request *chosen, Diagnostic *why)
-{
-    if (!is_fusable(op, why))
-        return false;
-    if (!op_has_uses(op))
-        return refuse(why, op, "its result is never used");
-    Op *function = enclosing(op, FUNC_FUNC), *merged = op;
-    if (chosen->fusing == AUTO || chosen->fusing == ELEMENTWISE_ONLY)
-        merged = merge_producers(op, chosen, why);
-    if (chosen->fusing == ELEMENTWISE_ONLY)
-        return merged != op;
-    set_attr(merged, "ir.fusing", unit_attr());
-    bool fused = merged != op, changed = true;
-    for (int round = 0; changed; round++) {
-        Ops ops = ops_within(function);
-        changed = false;
-        for (int i = 0; i < ops.count && round < MAX_ROUNDS; i++) {
-            Ops tiles;
-            if (!is_erased(ops.at[i]) && op_attr(ops.at[i], "ir.fusing") && op_has_uses(ops.at[i]))
-                changed |= move_into_loops(ops.at[i], chosen, true, &tiles, why) ||
-                           move_into_loops(ops.at[i], chosen, false, &tiles, why);
-        }
-        for (int i = 0; i < ops.count && !changed; i++)
-            set_attr(ops.at[i], "ir.fusing", NULL);
-        fused |= changed;
-    }
-    return fused;
-}
-
-static bool wants(const Context *context, Op *op, const void *given)
+static bool wants_function(const Context *context, Op *op, const void *given)
 {
     (void)context;
     (void)given;
     return op->kind == FUNC_FUNC && op_body(op);
 }
 
-static bool apply(Op *op, Fusing fusing, const FuseOptions *options, Diagnostic *why)
+static bool wants_tensor_op(const Context *context, Op *op, const void *given)
 {
-    Request request = {fusing, options->multi_use};
-    return op->kind == FUNC_FUNC ? fuse_function(op, &request, why)
-                                 : fuse_named_op(op, &request, why);
+    (void)context;
+    (void)given;
+    return is_tileable(op) && op->num_results;
 }
 
-#define FUSING_ROW(function, fusing)                                                               \
-    static bool function(const Context *context, Op *op, const void *given, Diagnostic *why)       \
+/* The loops of `into` are looked at once, before the step's first edit replaces any. */
+static bool read_fusion(const Context *context, const FuseOptions *chosen, Fusion *fusion,
+                        Diagnostic *why)
+{
+    *fusion = (Fusion){.multi_use = chosen->multi_use, .into = map_get(context->shared, chosen)};
+    if (!chosen->into.keys || fusion->into)
+        return true;
+    Ops loops = chosen->into.ops;
+    for (int i = 0; i < loops.count; i++)
+        if (!has_trait(loops.at[i], LOOP))
+            return refuse(why, loops.at[i], "'into' must choose loops, and this is %s",
+                          loops.at[i]->name);
+    fusion->into = targets_of(loops);
+    map_put(context->shared, chosen, fusion->into);
+    return true;
+}
+
+static bool apply_consumer(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    Fusion fusion;
+    return read_fusion(context, given, &fusion, why) && fuse_consumer(op, &fusion, &(Ops){0}, why);
+}
+
+static bool apply_into_loop(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    Fusion fusion;
+    if (!read_fusion(context, given, &fusion, why))
+        return false;
+    bool is_fused = is_tileable(op) && fuse_producer(op, &fusion, &(Ops){0}, why);
+    if (!context->is_explicit || is_erased(op))
+        return is_fused;
+    Diagnostic *whole_why = is_tileable(op) && op->num_results ? &(Diagnostic){0} : why;
+    return clone_into_loops(op, fusion.into, &(Ops){0}, whole_why) || is_fused;
+}
+
+static bool apply_all(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    Fusion fusion;
+    if (!read_fusion(context, given, &fusion, why))
+        return false;
+    refuse(why, op, "nothing can be fused with it");
+    if (op->kind == FUNC_FUNC)
+        return fuse_all_bodies(op, &fusion);
+    return expect_structured(op, why) && fuse_bodies(&op, &fusion, why);
+}
+
+static bool apply_auto(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    Fusion fusion;
+    if (!read_fusion(context, given, &fusion, why))
+        return false;
+    fusion.must_pay = true;
+    if (op->kind == FUNC_FUNC)
+        return fuse_function(op, &fusion) || refuse(why, op, "nothing in it can be fused");
+    if (fusion.into)
+        return apply_consumer(context, op, given, why) || apply_into_loop(context, op, given, why);
+    if (!expect_structured(op, why))
+        return false;
+    bool is_merged = fuse_bodies(&op, &fusion, why);
+    return fuse_consumer(op, &fusion, &(Ops){0}, why) ||
+           fuse_producer(op, &fusion, &(Ops){0}, why) || is_merged;
+}
+
+static Distribution distribution_of(const FuseOptions *chosen, ShareMethod method)
+{
+    return (Distribution){chosen->distribute, chosen->procs, chosen->proc_ids, method};
+}
+
+static bool tile_root(const Context *context, Op *op, const FuseOptions *chosen, ShareMethod method,
+                      Diagnostic *why)
+{
+    if (!expect_tileable(op, why))
+        return false;
+    int count = tileable_of(op).extents.count;
+    Tiling tiling = {.order = complete_order(chosen->interchange, count),
+                     .loop_tags = chosen->loop_tags};
+    return resolve_sizes(op, chosen->sizes, count, 0, &tiling.sizes, why) &&
+           distribute_tiling(op, distribution_of(chosen, method), &tiling, why) &&
+           tile_and_fuse(context, op, tiling, &(Tiled){0}, &(Ops){0}, why);
+}
+
+static bool apply_tile(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    return tile_root(context, op, given, SHARE_NONE, why);
+}
+
+static bool apply_distributed(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    return tile_root(context, op, given, SHARE_CYCLIC, why);
+}
+
+static bool apply_to_operands(OperandFusion *fuse, const char *if_none_fits, Op *op,
+                              const FuseOptions *chosen, Diagnostic *why)
+{
+    refuse(why, op, "%s", if_none_fits);
+    return expect_structured(op, why) &&
+           fuse_operands(fuse, &op, &(Fusion){.multi_use = chosen->multi_use}, why);
+}
+
+/* An op that is named but has no producer to merge is taken for the producer. */
+static bool apply_elementwise(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    if (apply_to_operands(merge_producer, "none of its inputs is made by a structured op", op,
+                          given, why))
+        return true;
+    Op *user = context->is_explicit && has_trait(op, STRUCTURED) && op->num_results
+                   ? sole_user(result(op, 0))
+                   : NULL;
+    if (!user || !has_trait(user, STRUCTURED))
+        return false;
+    const FuseOptions *chosen = given;
+    Fusion fusion = {.multi_use = chosen->multi_use};
+    for (int i = 0; i < user->num_operands; i++)
+        if (operand(user, i)->op == op && merge_producer(&user, i, &fusion, why)) {
+            fuse_operands(merge_producer, &user, &fusion, &(Diagnostic){0});
+            return true;
+        }
+    return false;
+}
+
+#define OPERAND_ROW(apply, fuse, if_none_fits)                                                     \
+    static bool apply(const Context *context, Op *op, const void *given, Diagnostic *why)          \
     {                                                                                              \
         (void)context;                                                                             \
-        return apply(op, fusing, given, why);                                                      \
+        return apply_to_operands(fuse, if_none_fits, op, given, why);                              \
     }
 
-FUSING_ROW(fuse_all_ways, AUTO)
-FUSING_ROW(fuse_consumers, CONSUMER)
-FUSING_ROW(fuse_producers, INTO_LOOP)
-FUSING_ROW(merge_bodies, ELEMENTWISE_ONLY)
+OPERAND_ROW(apply_expand_input, absorb_collapse, "none of its inputs is a tensor.collapse_shape")
+OPERAND_ROW(apply_expand_result, absorb_result_expansion,
+            "none of its results goes to a tensor.expand_shape")
+OPERAND_ROW(apply_collapse_input, absorb_expansion, "none of its inputs is a tensor.expand_shape")
+OPERAND_ROW(apply_splat, inline_splat, "none of its inputs is a scalar or splat constant")
+OPERAND_ROW(apply_fill, inline_fill, "it reads no input that a fill makes")
+OPERAND_ROW(apply_outs, drop_init, "it has no tensor init but a tensor.empty")
+OPERAND_ROW(apply_const_transpose, fold_transpose, "it is not just a transpose of a dense constant")
+
+static bool check(const void *given, Diagnostic *error)
+{
+    return check_distribution(distribution_of(given, SHARE_NONE), error);
+}
 
 static const Row rows[] = {
-    {"auto", "multi-use", .wants = wants, .apply = fuse_all_ways},
-    {"consumer", "multi-use", .wants = wants, .apply = fuse_consumers},
-    {"into-loop", "multi-use", .wants = wants, .apply = fuse_producers},
-    {"elementwise", "multi-use", .wants = wants, .apply = merge_bodies},
+    {"auto", "into multi-use", .wants = wants_function, .apply = apply_auto},
+    {"consumer", "into", .wants = wants_structured, .apply = apply_consumer},
+    {"tile", "sizes! interchange loop-tags", .wants = wants_tensor_op, .apply = apply_tile,
+     .last_first = true},
+    {"tile-distribute", "sizes! interchange loop-tags distribute procs proc-ids",
+     .wants = wants_tensor_op, .apply = apply_distributed, .last_first = true},
+    {"into-loop", "into!", .wants = wants_tensor_op, .apply = apply_into_loop, .last_first = true},
+    {"elementwise", "multi-use", .wants = wants_structured, .apply = apply_elementwise},
+    {"expand-input", "multi-use", .wants = wants_structured, .apply = apply_expand_input},
+    {"expand-result", "multi-use", .wants = wants_structured, .apply = apply_expand_result,
+     .last_first = true},
+    {"collapse-input", "multi-use", .wants = wants_structured, .apply = apply_collapse_input},
+    {"splat", .wants = wants_structured, .apply = apply_splat},
+    {"fill", .wants = wants_structured, .apply = apply_fill},
+    {"outs", .wants = wants_structured, .apply = apply_outs},
+    {"const-transpose", .wants = wants_structured, .apply = apply_const_transpose},
+    {"all", "multi-use", .wants = wants_function, .apply = apply_all},
     {0},
 };
 
 const Step fuse_step = {
     .name = "fuse",
-    .summary = "compute producers and consumers tile by tile, inside the loops",
+    .summary = "compute producers and consumers together, in one body or one loop nest",
     .options = options,
     .options_size = sizeof(FuseOptions),
     .rows = rows,
+    .check = check,
 };

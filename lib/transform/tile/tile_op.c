@@ -25,8 +25,13 @@ Tile tile_for_slice(const Structured *s, int index, Slice slice)
     Ints loops = map_dims(s->maps.at[index]);
     for (int dim = 0; dim < loops.count; dim++) {
         Expr *offset = slice.offsets.at[dim], *size = slice.sizes.at[dim];
-        if (!expr_is(offset, 0) || size != tile.sizes.at[loops.at[dim]])
-            tile = tile_with(tile, (int)loops.at[dim], offset, size);
+        int loop = (int)loops.at[dim];
+        if (loop < 0 || (expr_is(offset, 0) && (size == tile.sizes.at[loop] ||
+                                                size == extent_of(operand(s->op, index), dim))))
+            continue;
+        tile = tile_with(tile, loop, offset, size);
+        if (!is_at_most(expr_constant(1), size))
+            tile.unsure |= loop_bit(loop);
     }
     return tile;
 }

@@ -13,7 +13,7 @@ typedef struct {
 
 Tile whole_tile(const Structured *s);
 Tile tile_with(Tile tile, int loop, Expr *offset, Expr *size);
-/* The tile that computes or reads `slice` of an operand whose map is a projected permutation. */
+/* The tile that computes or reads `slice` of an operand that `is_indexed_plainly`. */
 Tile tile_for_slice(const Structured *s, int index, Slice slice);
 
 typedef enum {

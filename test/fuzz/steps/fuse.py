@@ -1,10 +1,41 @@
 from choices import Choices
-from commands import Command, Step, match, maybe
+from commands import Command, Step, match, maybe, numbers, permutation
+
+from steps.tile import SIZES
+
+MERGING = ["elementwise", "all", "expand-input", "expand-result", "collapse-input"]
 
 
-def any_row(c: Choices) -> Command:
-    rows = ["auto", "consumer", "into-loop", "elementwise"]
-    return ["ir-fuse", "--do", c.pick(rows), *maybe(c, 20, "--multi-use"), *maybe(c, 30, *match(c))]
+def into(c: Choices) -> Command:
+    return ["--into", c.pick(["{}", "{op: scf.for, nth: 0}", "{nth: 1}", "{op: scf.forall}"])]
 
 
-STEPS: list[Step] = [any_row]
+def automatic(c: Choices) -> Command:
+    return ["ir-fuse", *maybe(c, 20, "--multi-use"), *maybe(c, 30, *match(c))]
+
+
+def consumer(c: Choices) -> Command:
+    return ["ir-fuse", "--do", "consumer", *maybe(c, 20, *into(c)), *maybe(c, 30, *match(c))]
+
+
+def into_loop(c: Choices) -> Command:
+    return ["ir-fuse", "--do", "into-loop", *into(c), *match(c)]
+
+
+def tile(c: Choices) -> Command:
+    options = [*match(c), "--sizes", numbers(c, SIZES, 5)]
+    workers = ["--distribute", c.pick(["cyclic", "cyclic,cyclic", "none,cyclic"]), "--procs", "2,3"]
+    order = maybe(c, 30, "--interchange", permutation(c))
+    return ["ir-fuse", *options, *order, *maybe(c, 30, *workers)]
+
+
+def merging(c: Choices) -> Command:
+    options = [*maybe(c, 30, "--multi-use"), *maybe(c, 20, *match(c))]
+    return ["ir-fuse", "--do", c.pick(MERGING), *options]
+
+
+def operands(c: Choices) -> Command:
+    return ["ir-fuse", "--do", c.pick(["splat", "fill", "outs", "const-transpose"])]
+
+
+STEPS: list[Step] = [*[automatic, tile, merging] * 2, consumer, into_loop, operands]

@@ -1,0 +1,48 @@
+#include "transform/fuse/body.h"
+
+#include "transform/common/build_index.h"
+
+enum { REGION_COST = 32 };
+
+bool bounds_every_loop(AffineMaps maps, int num_loops)
+{
+    LoopSet bounded = 0;
+    for (int i = 0; i < maps.count; i++)
+        for (int dim = 0; dim < maps.at[i]->count; dim++)
+            if (maps.at[i]->results[dim]->kind == EXPR_DIM)
+                bounded |= loops_in(maps.at[i]->results[dim]);
+    return bounded == loop_bit(num_loops) - 1;
+}
+
+int body_cost(const Structured *s)
+{
+    int cost = -1;
+    FOR_OPS (op, s->body)
+        cost += op->num_regions ? REGION_COST : 1;
+    return cost;
+}
+
+Values copy_body(Builder *at, const Structured *s, Values arguments, Exprs point, int num_loops)
+{
+    Values yielded = build_inlined(at, s->body, arguments);
+    Ops old = index_ops_of(&(Structured){.body = at->block});
+    if (!old.count)
+        return yielded;
+    /* A yield holds on to the values while the index ops among them are replaced. */
+    Op *yield = build(at, LINALG_YIELD, yielded, NO_TYPES, NULL);
+    Builder *top = builder_at_start(at->block, at->location);
+    Exprs loops = ZEROED(Exprs, num_loops);
+    for (int loop = 0; loop < num_loops; loop++)
+        loops.at[loop] = expr_value(build_loop_index(top, loop));
+    for (int i = 0; i < old.count; i++) {
+        Expr *moved =
+            expr_substitute(point.at[attr_int(op_attr(old.at[i], "dim"))], loops, (Exprs){0});
+        replace_op(old.at[i], VALUES(build_index(builder_before(old.at[i]), moved)));
+    }
+    for (int loop = 0; loop < num_loops; loop++)
+        if (!loops.at[loop]->value->uses)
+            erase_op(loops.at[loop]->value->op);
+    yielded = op_operands(yield);
+    erase_op(yield);
+    return yielded;
+}
