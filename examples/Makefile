@@ -6,7 +6,7 @@ CFLAGS ?= -O2
 export PATH := $(abspath $(BIN)):$(PATH)
 
 # Each has its transformed IR in $(OUT)/NAME.mlir, and names its source under check-NAME.
-KERNELS = dense stepwise levels
+KERNELS = dense stepwise levels packed-matmul
 
 all: $(KERNELS:%=$(OUT)/%.o) $(OUT)/matmul.o
 
@@ -41,6 +41,11 @@ check-share: $(OUT)/share
 	$<
 check: check-share
 .PHONY: check-share
+
+# A schedule that packs both operands for its tile nest.
+$(OUT)/packed-matmul.mlir: matmul.mlir packed-matmul.yaml | $(OUT)
+	ir-compile -c packed-matmul.yaml --print-ir $< -o $@
+check-packed-matmul: matmul.mlir
 
 $(OUT)/%.c: $(OUT)/%.mlir
 	ir-emit-c $(EMIT_FLAGS) $< -o $@ --header $(@:.c=.h)

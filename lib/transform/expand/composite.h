@@ -12,6 +12,8 @@ void expand_scatter(Op *op);
 void expand_winograd(Op *op);
 /* An ELEMENTWISE op on ranked tensors, or a tensor.bitcast. */
 void expand_elementwise(Op *op);
+/* A linalg.pack or unpack. NULL, with nothing changed, unless its tiles are known to fit. */
+Value *expand_by_tiles(Op *op);
 
 void expand_affine_loop(Op *op);
 /* An scf.parallel with results, as scf.for loops. */
@@ -24,6 +26,8 @@ void expand_atomic_rmw(Op *op);
 
 /* Replaces the op's one result, cast to its type, and returns the replacement. */
 Value *replace_with_tensor(Op *op, Value *tensor);
+/* A linalg.transpose, or a linalg.copy if no dim moves. */
+Value *build_permuted(Builder *at, Value *source, Value *into, Ints permutation);
 /* The same bits as another scalar type of the same width. */
 Value *build_reinterpreted(Builder *at, Value *scalar, Type *type);
 /* These two also take the signed and unsigned integer types, which arith does not. */

@@ -58,10 +58,11 @@ static Value *build_as_static(Builder *at, Value *tensor)
                              with_shape(tensor->type, static_values(extents_of(tensor))));
 }
 
-static Value *build_permuted(Builder *at, Value *source, Value *into, Ints permutation)
+Value *build_permuted(Builder *at, Value *source, Value *into, Ints permutation)
 {
-    return permutation.count ? build_transpose(at, source, into, permutation)
-                             : build_copy(at, source, into);
+    if (ints_equal(permutation, ints_iota(permutation.count)))
+        return build_copy(at, source, into);
+    return build_transpose(at, source, into, permutation);
 }
 
 static Value *build_split(Builder *at, Value *padded, const Blocking *blocking)
@@ -139,9 +140,9 @@ Value *fold_constant_pack(Op *pack)
 
 Value *expand_pack(Op *pack)
 {
-    Value *constant = fold_constant_pack(pack);
-    if (constant)
-        return constant;
+    Value *packed = fold_constant_pack(pack);
+    if (packed || (packed = expand_by_tiles(pack)))
+        return packed;
     LoweredPacking made = lower_pack(pack);
     if (made.edge)
         expand_pad(made.edge);
@@ -150,5 +151,6 @@ Value *expand_pack(Op *pack)
 
 Value *expand_unpack(Op *unpack)
 {
-    return lower_unpack(unpack).result;
+    Value *plain = expand_by_tiles(unpack);
+    return plain ? plain : lower_unpack(unpack).result;
 }

@@ -183,8 +183,9 @@ bool pack_op(const Context *context, Op *op, Exprs sizes, Ints order, Packed *ma
         if (!blocks.tiles.count)
             continue;
         name_after(results.at[i], result(op, i), "_packed", NULL);
-        PUSH(made->unpacks,
-             build_unpack(builder_before(op), results.at[i], structured_init(&self.s, i), blocks));
+        Value *init = structured_init(&self.s, i);
+        Value *into = fill_value_of(init) ? destination_of(init) : init;
+        PUSH(made->unpacks, build_unpack(builder_before(op), results.at[i], into, blocks));
         results.at[i] = result(LAST(made->unpacks), 0);
     }
     replace_op(op, results);

@@ -11,11 +11,16 @@
 /* Each peeled loop doubles the code round the op. */
 enum { MAX_PEELED = 4 };
 
+static bool is_copying(const Op *op)
+{
+    return op->kind == TENSOR_PAD || op->kind == LINALG_PACK || op->kind == LINALG_UNPACK;
+}
+
 static bool wants(const Context *context, Op *op, const void *unused)
 {
     (void)context;
     (void)unused;
-    return (has_trait(op, STRUCTURED) || op->kind == TENSOR_PAD || is_winograd(op)) &&
+    return (has_trait(op, STRUCTURED) || is_copying(op) || is_winograd(op)) &&
            !has_trait(op_parent(op), STRUCTURED);
 }
 
@@ -99,35 +104,90 @@ static void build_in_destination(Value *tile)
     replace_op(fresh->op, VALUES(build_shaped_cast(at, place, fresh->type)));
 }
 
-static void vectorize_pad(const Context *context, Op *pad)
+/* A computed tensor is left to be computed where it goes. */
+static Op *copy_before_insert(Op *insert)
 {
-    Op *previous = pad->previous, *next = pad->next;
-    build_in_destination(expand_pad(pad));
+    Value *source = operand(insert, 0);
+    if (source->op && source->op->kind != TENSOR_EXTRACT_SLICE)
+        return insert;
+    Builder *at = builder_before(insert);
+    Value *place = build_slice(at, operand(insert, 1), slice_of(insert));
+    Value *copy = build_copy(at, source, build_shaped_cast(at, place, source->type));
+    set_operand(insert, 0, copy);
+    return copy->op;
+}
+
+/* Only the loops that the expansion itself makes are peeled. */
+static void vectorize_copying(const Context *context, Op *op)
+{
+    Op *previous = op->previous, *next = op->next;
+    Value *padded = op->kind == TENSOR_PAD ? operand(op, 0) : NULL;
+    int peels = padded || enclosing(op, SCF_FOR) ? 0 : MAX_PEELED;
+    if (padded)
+        build_in_destination(expand_pad(op));
+    else
+        expand_composite_op(op);
     Ops parts = {0};
-    for (Op *op = previous ? previous->next : next->block->first; op != next; op = op->next)
-        PUSH(parts, op);
-    vectorize_each(context, parts, NULL, 0);
+    for (Op *part = previous ? previous->next : next->block->first; part != next;
+         part = part->next) {
+        bool inserts = part->kind == TENSOR_INSERT_SLICE && operand(part, 0) == padded;
+        Ops nested = ops_within(part);
+        PUSH(parts, inserts ? copy_before_insert(part) : part);
+        PUSH_ALL(parts, nested);
+    }
+    Context for_all = *context;
+    for_all.is_explicit = false;
+    vectorize_each(&for_all, parts, NULL, peels);
+}
+
+/* A pad that feeds a computation is there to spare its loop a remainder. */
+static bool is_packing_pad(const Op *op)
+{
+    Op *user = op->kind == TENSOR_PAD ? sole_user(result(op, 0)) : NULL;
+    return user && user->kind == TENSOR_INSERT_SLICE;
+}
+
+/* Such as the border of a tile that peeling has made full. */
+static bool is_empty_fill(Op *op)
+{
+    bool is_fill = op->num_results && fill_value_of(result(op, 0));
+    for (int dim = 0; is_fill && dim < result(op, 0)->type->rank; dim++)
+        if (is_at_most(extent_of(result(op, 0), dim), expr_constant(0)))
+            return true;
+    return false;
 }
 
 /* Full tiles are worth a copy of the loop: they need no masks and keep their sums in registers. */
+static void peel_round(const Context *context, Op *op, int peels)
+{
+    for (Op *loop, *tail; peels > 0 && (loop = outermost_ragged_loop(op)) &&
+                          peel_loop(loop, PEEL_REMAINDER, &tail, &(Diagnostic){0});)
+        vectorize_each(context, ops_within(tail), context->is_explicit ? op : NULL, --peels);
+}
+
 static bool vectorize(const Context *context, Op *op, int peels, Diagnostic *why)
 {
     if (is_winograd(op)) {
         vectorize_each(context, decompose_winograd(op, context->target), NULL, 0);
         return true;
     }
-    if (op->kind == TENSOR_PAD) {
-        vectorize_pad(context, op);
+    if (is_copying(op)) {
+        peel_round(context, op, is_packing_pad(op) ? peels : 0);
+        vectorize_copying(context, op);
         return true;
     }
     if (!has_trait(op, STRUCTURED))
-        return refuse(why, op, "expected a structured linalg op or tensor.pad, found %s", op->name);
+        return refuse(why, op,
+                      "expected a structured linalg op, a pad, a pack or an unpack, found %s",
+                      op->name);
     Structured s = structured_of(op);
     if (!can_vectorize_tile(context, &s, ints_filled(s.num_loops, 1), 0, why))
         return false;
-    for (Op *loop, *tail; peels > 0 && (loop = outermost_ragged_loop(op)) &&
-                          peel_loop(loop, PEEL_REMAINDER, &tail, why);)
-        vectorize_each(context, ops_within(tail), context->is_explicit ? op : NULL, --peels);
+    peel_round(context, op, peels);
+    if (is_empty_fill(op)) {
+        replace_op(op, VALUES(structured_init(&s, 0)));
+        return true;
+    }
     if (op->num_results == 1 && !reads_operand(&s, s.num_inputs))
         build_in_destination(result(op, 0));
     return vectorize_op(context, op, why);
