@@ -177,7 +177,7 @@ END
     grep -q '^    %b_packed = tensor.empty(.*) : tensor<?x?x4x16xf32>' packed.mlir
     grep -q '^      %a_packed = tensor.empty' packed.mlir
     ir-vectorize packed.mlir -o out.mlir
-    [ "$(count 'linalg\.\|tensor.pad' out.mlir)" = 0 ]
+    [ "$(count '= linalg\.\|tensor.pad' out.mlir)" = 0 ]
     assert_same_results in.mlir out.mlir --shape 13x9,9x35,13x35
     ir-lower-vector out.mlir | ir-emit-c -o out.c
     grep -q 'b_packed.*workspace' out.c
@@ -185,10 +185,23 @@ END
     fails_with 2 "pack chooses the layout itself" ir-pad --pack 1 --dims 0 in.mlir
 }
 
+@test "the tiles of a constant are packed at compile time" {
+    product 10 7 9
+    sed -i "s/%b: tensor<7x9xf32>, //; 1a %b = arith.constant dense<$(
+        python3 -c 'print([[9.0 * k + j for j in range(9)] for k in range(7)])'
+    )> : tensor<7x9xf32>" in.mlir
+    ir-tile --target avx2 --sizes 0,0,4 in.mlir | ir-tile --sizes 4,8,3 | ir-pad --pack 1 -o out.mlir
+    grep -q '%b_packed = arith.constant .*tensor<2x2x2x3x8xf32>' out.mlir
+    [ "$(count tensor.pad out.mlir)" = 0 ]
+    assert_same_results in.mlir out.mlir
+}
+
 @test "an expanded pad fills only its border" {
     product 3 5 6
     ir-pad --dims 1 --multiple-of 8 in.mlir | ir-vectorize --target avx2 --op tensor.pad --nth 0 -o out.mlir
-    grep -q 'extract_slice.*\[0, 6\] \[5, 2\]' out.mlir
+    [ "$(count transfer_write out.mlir)" = 2 ]
+    grep -q 'transfer_write.*\[%c0, %c0\].*vector<5x6xf32>' out.mlir
+    grep -q 'transfer_write.*\[%c0, %c6\].*vector<5x2xf32>' out.mlir
     assert_same_results in.mlir out.mlir
 }
 

@@ -39,6 +39,16 @@ PaddedTile deep_tile_of(Value *tile)
     return padded;
 }
 
+Exprs bounding_sizes(Exprs sizes)
+{
+    sizes = exprs_copy(sizes);
+    int64_t bound;
+    for (int dim = 0; dim < sizes.count; dim++)
+        if (upper_bound(sizes.at[dim], &bound) && bound > 0)
+            sizes.at[dim] = expr_constant(bound);
+    return sizes;
+}
+
 static Exprs loop_bounds(const Op *loop)
 {
     return indices_of(operand_range(loop, 0, FOR_BOUNDS));
@@ -118,7 +128,7 @@ Ops hoistable_loops(const PaddedTile *tile, Op *user, int64_t limit)
     return loops;
 }
 
-static Ops packing_loops(const PaddedTile *tile, Ops loops)
+Ops packing_loops(const PaddedTile *tile, Ops loops)
 {
     Ints varies = varying_loops(tile, loops);
     Ops outermost_first = {0};
@@ -128,7 +138,7 @@ static Ops packing_loops(const PaddedTile *tile, Ops loops)
     return outermost_first;
 }
 
-static Exprs replaced(Exprs exprs, const Op *loop, Expr *index)
+Exprs with_loop_index(Exprs exprs, const Op *loop, Expr *index)
 {
     Exprs moved = ZEROED(Exprs, exprs.count);
     for (int i = 0; i < exprs.count; i++)
@@ -143,7 +153,7 @@ static const void *packing_key(const PaddedTile *tile, Ops loops)
     trace_variation(tile, loops, &exprs);
     Ops packing = packing_loops(tile, loops);
     for (int i = 0; i < packing.count; i++)
-        exprs = replaced(exprs, packing.at[i], expr_dim(i));
+        exprs = with_loop_index(exprs, packing.at[i], expr_dim(i));
     PUSH_ALL(exprs, tile->sizes);
     const void *parts[] = {tile->source, tile->value, dense_array_attr(64, tile->permutation),
                            dense_array_attr(64, tile->kept),
@@ -220,7 +230,7 @@ static Slice packed_slice(const PaddedTile *tile, Ops loops)
 static Exprs in_nest(Exprs exprs, Ops loops, Ops copies)
 {
     for (int i = 0; i < copies.count; i++)
-        exprs = replaced(exprs, loops.at[i], expr_value(for_index(copies.at[i])));
+        exprs = with_loop_index(exprs, loops.at[i], expr_value(for_index(copies.at[i])));
     return exprs;
 }
 
@@ -244,12 +254,18 @@ static Value *build_nest(Builder *at, const PaddedTile *tile, Ops loops, Ops cop
     return result(loop, 0);
 }
 
-static Value *build_all_tiles(const PaddedTile *tile, Op *place, Ops packing)
+Exprs packed_sizes(const PaddedTile *tile, Ops loops)
 {
-    Builder *at = builder_before(place);
+    Ops packing = packing_loops(tile, loops);
     Exprs sizes = packed_slice(tile, packing).sizes;
     for (int i = 0; i < packing.count; i++)
-        sizes.at[i] = trips_bound(packing.at[i], place);
+        sizes.at[i] = trips_bound(packing.at[i], LAST(loops));
+    return sizes;
+}
+
+static Value *build_all_tiles(const PaddedTile *tile, Op *place, Ops packing, Exprs sizes)
+{
+    Builder *at = builder_before(place);
     const char *suffix = tile->nofold ? "_packed" : "_padded";
     Value *empty = packing.count ? name_after(build_empty(at, sizes, tile->source->type->element),
                                               tile->source, suffix, suffix + 1)
@@ -263,10 +279,16 @@ Value *build_packed_tile(const Context *context, const PaddedTile *tile, Op *use
     Ops packing = packing_loops(tile, loops);
     Value *packed = tile->nofold ? find_packed(context, tile, user, loops) : NULL;
     if (!packed) {
-        packed = build_all_tiles(tile, loops.count ? LAST(loops) : user, packing);
+        packed = build_all_tiles(tile, loops.count ? LAST(loops) : user, packing,
+                                 packed_sizes(tile, loops));
         if (context->shared && tile->nofold)
             map_put(context->shared, packing_key(tile, loops), packed);
     }
+    return build_tile_read(tile, packed, user, packing);
+}
+
+Value *build_tile_read(const PaddedTile *tile, Value *packed, Op *user, Ops packing)
+{
     if (!packing.count)
         return packed;
     Ints kept = ints_iota(packed->type->rank);

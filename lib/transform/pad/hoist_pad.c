@@ -23,11 +23,9 @@ static bool read_pad(Op *pad, Ints transpose, PaddedTile *tile, Diagnostic *why)
     tile->nofold = op_attr(pad, "nofold");
     tile->permutation = ints_equal(transpose, ints_iota(transpose.count)) ? (Ints){0} : transpose;
     tile->low = mixed_list(pad, "static_low", 1);
-    for (int dim = 0; dim < tile->sizes.count; dim++) {
-        Expr *size = index_simplify(extent_of(padded, dim));
-        int64_t bound;
-        tile->sizes.at[dim] = upper_bound(size, &bound) && bound > 0 ? expr_constant(bound) : size;
-    }
+    for (int dim = 0; dim < tile->sizes.count; dim++)
+        tile->sizes.at[dim] = index_simplify(extent_of(padded, dim));
+    tile->sizes = bounding_sizes(tile->sizes);
     return true;
 }
 

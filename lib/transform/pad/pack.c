@@ -65,7 +65,9 @@ static int choose_depth(const Context *context, const PaddedTile *tile, Op *op, 
 
 static Op *read_packed(const Context *context, Op *op, int index, const PaddedTile *tile, Ops loops)
 {
-    Value *packed = build_packed_tile(context, tile, op, loops);
+    Value *packed = build_constant_tile(*tile, op);
+    if (!packed)
+        packed = build_packed_tile(context, tile, op, loops);
     Ints order = tile->permutation.count ? tile->permutation : ints_iota(tile->sizes.count);
     Slice used = whole_slice(packed);
     for (int dim = 0; dim < order.count; dim++)
@@ -131,11 +133,8 @@ static Op *pack_input(const Context *context, Op *op, int index)
     VectorPlan plan = plan_vectors(context->target, context->fp, op);
     int lane_dim = map_find_dim(structured_of(op).maps.at[index], plan.lane_loop);
     PaddedTile tile = describe_tile(op, index, lane_dim, plan.lanes);
-    Exprs exact = exprs_copy(tile.sizes);
-    int64_t bound;
-    for (int dim = 0; dim < exact.count; dim++)
-        if (upper_bound(exact.at[dim], &bound) && bound > 0)
-            tile.sizes.at[dim] = expr_constant(bound);
+    Exprs exact = tile.sizes;
+    tile.sizes = bounding_sizes(exact);
     Ops loops = hoistable_loops(&tile, op, MAX_HOIST);
     loops.count = depth_of_reuse(context, &tile, loops);
     for (int dim = 0; dim < exact.count; dim++)

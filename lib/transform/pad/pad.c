@@ -35,6 +35,10 @@ static bool pad_extents(const Structured *s, Padding padding, Exprs extents, Loo
             *padded |= loop_bit(loop);
         extents.at[loop] = extent;
     }
+    for (int i = s->num_inputs; i < s->maps.count; i++)
+        if (unpaddable_loops(s, i) & *padded)
+            return refuse(why, s->op, "padded iterations would not fall past the end of operand %d",
+                          i);
     return true;
 }
 
@@ -110,7 +114,7 @@ static Ints transpose_of(Padding padding, int index)
     return ints_equal(order, ints_iota(order.count)) ? (Ints){0} : order;
 }
 
-static bool can_pad_operands(const Structured *s, Padding padding, LoopSet padded, Diagnostic *why)
+static bool can_pad_operands(const Structured *s, Padding padding, Diagnostic *why)
 {
     for (int i = 0; i < s->maps.count; i++) {
         Type *type = operand(s->op, i)->type;
@@ -118,9 +122,6 @@ static bool can_pad_operands(const Structured *s, Padding padding, LoopSet padde
         if (is_shaped(type) && (!is_tensor(type) || type->layout))
             return refuse(why, s->op,
                           "operand %d is not a plain tensor; for memrefs use ir-promote", i);
-        if (i >= s->num_inputs && (unpaddable_loops(s, i) & padded))
-            return refuse(why, s->op, "padded iterations would not fall past the end of operand %d",
-                          i);
         if (ordered && ordered != type->rank)
             return refuse(why, s->op, "operand %d has %d dims, but its transpose lists %d", i,
                           type->rank, ordered);
@@ -216,9 +217,7 @@ bool pad_op(const Context *context, Op *op, Padding padding, Padded *made, Diagn
         return refuse(why, op, "it has no iterations");
     LoopSet padded;
     Filler filler;
-    if (!can_pad_operands(&s, padding, 0, why) ||
-        !pad_extents(&s, padding, extents, &padded, why) ||
-        !can_pad_operands(&s, padding, padded, why) ||
+    if (!can_pad_operands(&s, padding, why) || !pad_extents(&s, padding, extents, &padded, why) ||
         !choose_filler(context, &s, padded, padding.values, &filler, why))
         return false;
 
@@ -231,9 +230,8 @@ bool pad_op(const Context *context, Op *op, Padding padding, Padded *made, Diagn
                        (loops_of_operand(&s, i) & padded);
         if (!changes || !is_tensor(operands.at[i]->type))
             continue;
-        PaddedTile tile =
-            (entry(padding.hoist, i) && i < s.num_inputs ? deep_tile_of
-                                                         : padded_tile_of)(operands.at[i]);
+        bool hoists = entry(padding.hoist, i) && i < s.num_inputs;
+        PaddedTile tile = hoists ? deep_tile_of(operands.at[i]) : padded_tile_of(operands.at[i]);
         tile.value = filler.values.at[i];
         tile.sizes = padded_sizes(&s, i, extents, padded);
         operands.at[i] = build_operand(context, &s, i, padding, tile, made);

@@ -72,6 +72,19 @@ Ints varying_loops(const PaddedTile *tile, Ops loops);
 bool is_packed_above(const Context *context, const PaddedTile *tile, Op *user, Ops loops);
 /* Builds all the tiles that `user` will see above `loops`, and returns this trip's. */
 Value *build_packed_tile(const Context *context, const PaddedTile *tile, Op *user, Ops loops);
+/* The same without a run-time copy, if the source is a constant and the loops are static; or NULL.
+ */
+Value *build_constant_tile(PaddedTile tile, Op *user);
+
+/* Those of `loops` that the tile varies with, outermost first: each has a dim of the packed tensor.
+ */
+Ops packing_loops(const PaddedTile *tile, Ops loops);
+Exprs packed_sizes(const PaddedTile *tile, Ops loops);
+/* The slice of `packed` that holds the tile of this trip of the loops `packing`. */
+Value *build_tile_read(const PaddedTile *tile, Value *packed, Op *user, Ops packing);
+Exprs with_loop_index(Exprs exprs, const Op *loop, Expr *index);
+/* Each size that has a static bound becomes that bound. */
+Exprs bounding_sizes(Exprs sizes);
 /* The parts of the nest behind what `build_packed_tile` returned. */
 Hoisted packing_nest_of(const PaddedTile *tile, Value *packed);
 /* A new tensor whose dim i is dim `permutation[i]` of `tensor`. */

@@ -10,7 +10,6 @@
 
 #include <inttypes.h>
 
-#include "analysis/bounds.h"
 #include "analysis/effects.h"
 #include "transform/common/padding.h"
 #include "transform/common/size_checks.h"
@@ -92,12 +91,6 @@ static bool is_full(const Promoter *self, int index)
            (index < full.count ? full.at[index] : self->how.full_tiles_default);
 }
 
-static Expr *bounding_size(Expr *size)
-{
-    int64_t bound;
-    return upper_bound(size, &bound) && bound >= 0 ? expr_constant(bound) : size;
-}
-
 /* The extents must stay equal, so a loop grows only if all that it indexes is a full tile. */
 static void grow_loops(Promoter *self)
 {
@@ -106,8 +99,9 @@ static void grow_loops(Promoter *self)
     for (int i = 0; i < s->maps.count; i++)
         fixed |= is_full(self, i) ? unpaddable_loops(s, i) : loops_of_operand(s, i);
     self->extents = loop_extents(s);
+    Exprs bounds = bounding_sizes(self->extents);
     for (int loop = 0; loop < s->num_loops; loop++) {
-        Expr *bound = bounding_size(self->extents.at[loop]);
+        Expr *bound = bounds.at[loop];
         if (has_loop(fixed, loop) || bound == self->extents.at[loop])
             continue;
         self->extents.at[loop] = bound;
@@ -117,9 +111,7 @@ static void grow_loops(Promoter *self)
 
 static Op *build_buffer(Builder *at, const Promotion *how, Exprs needed, Value *original)
 {
-    Exprs sizes = ZEROED(Exprs, needed.count);
-    for (int dim = 0; dim < sizes.count; dim++)
-        sizes.at[dim] = bounding_size(needed.at[dim]);
+    Exprs sizes = bounding_sizes(needed);
     Values dynamic = {0};
     struct TypeData type = *memref_type(build_mixed(at, sizes, &dynamic), original->type->element);
     type.memory_space = how->memory_space;
