@@ -258,10 +258,15 @@ bool runs_at_least_once(const Op *loop)
     return is_at_most(expr_plus(lower, 1), upper);
 }
 
+bool has_one_trip(IndexRange range)
+{
+    return magnitude(range.lower) + magnitude(range.upper) <= 0x1p60 &&
+           is_at_most(expr_plus(range.lower, 1), range.upper) &&
+           is_at_most(expr_sub(range.upper, range.lower), range.step);
+}
+
 bool runs_exactly_once(const Op *loop)
 {
-    Expr *lower = index_of(for_lower(loop)), *upper = index_of(for_upper(loop));
-    if (magnitude(lower) + magnitude(upper) > 0x1p60)
-        return false;
-    return runs_at_least_once(loop) && is_at_most(expr_sub(upper, lower), index_of(for_step(loop)));
+    IndexRange range;
+    return range_of_index(for_index(loop), &range) && has_one_trip(range);
 }

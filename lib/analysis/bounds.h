@@ -16,3 +16,4 @@ Expr *trip_count(const Op *loop);
 /* The loop is proved to run at least once. */
 bool runs_at_least_once(const Op *loop);
 bool runs_exactly_once(const Op *loop);
+bool has_one_trip(IndexRange range);

@@ -122,6 +122,8 @@ bool run_step(const StepCall *call, Op *module, Diagnostic *error)
         note(NULL, "%s found no op that it fits", step->name);
         return true;
     }
+    if (call->row->finish && !call->row->finish(&context, module, call->options, error))
+        return false;
     for (int i = 0; !call->row->skips_cleanup && i < changed.count; i++)
         simplify(changed.at[i]);
     normalize_module(module);

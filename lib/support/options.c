@@ -31,6 +31,11 @@ const Option *option_find(OptionGroups groups, const char *key, void **values)
     return NULL;
 }
 
+bool option_is_flag(const Option *option)
+{
+    return option->kind == OPTION_FLAG || option->kind == OPTION_SWITCH;
+}
+
 bool option_is_list(const Option *option)
 {
     return option->kind >= OPTION_INTS && option->kind <= OPTION_PATHS;
@@ -163,6 +168,11 @@ static bool store(const Option *option, void *values, const Yaml *node, Diagnost
     switch (option->kind) {
     case OPTION_FLAG:
         return read_bool(option, node, field, error);
+    case OPTION_SWITCH: {
+        bool is_on = false, is_valid = read_bool(option, node, &is_on, error);
+        *(int *)field = is_on;
+        return is_valid;
+    }
     case OPTION_INT:
         return read_int(option, node, field, error);
     case OPTION_STRING:
@@ -196,7 +206,7 @@ static void set_default(const Option *option, void *values)
         (void)is_valid;
     } else if (option->kind == OPTION_INT) {
         *(int64_t *)field = UNSET;
-    } else if (option->kind == OPTION_CHOICE) {
+    } else if (option->kind == OPTION_CHOICE || option->kind == OPTION_SWITCH) {
         *(int *)field = -1;
     }
 }
@@ -251,6 +261,7 @@ bool option_is_set(const Option *option, const void *values)
     set_default(&alone, &unset);
     size_t size = option->kind == OPTION_FLAG     ? sizeof unset.flag
                   : option->kind == OPTION_CHOICE ? sizeof unset.choice
+                  : option->kind == OPTION_SWITCH ? sizeof unset.choice
                   : option->kind == OPTION_INT    ? sizeof unset.number
                                                   : sizeof unset.pointer;
     return memcmp(value, &unset, size) != 0;

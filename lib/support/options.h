@@ -10,6 +10,7 @@
 
 typedef enum {
     OPTION_FLAG,    /* bool */
+    OPTION_SWITCH,  /* int: a flag that is -1 unless it is given */
     OPTION_INT,     /* int64_t, not negative */
     OPTION_STRING,  /* const char *, or NULL */
     OPTION_CHOICE,  /* int: the position in `choices`, or -1 */
@@ -71,6 +72,8 @@ void options_help(Text *out, OptionGroups groups);
 const char *option_key(const Option *option);
 /* NULL if no group has the key. `values` may be NULL; it receives the group's struct. */
 const Option *option_find(OptionGroups groups, const char *key, void **values);
+/* It takes no value, and has a --no- form. */
+bool option_is_flag(const Option *option);
 bool option_is_list(const Option *option);
 /* Its value in the struct `values` is not its default. */
 bool option_is_set(const Option *option, const void *values);

@@ -77,7 +77,7 @@ static Flags flags_of(OptionGroups groups)
     text_add(&flags.letters, "-:");
     for (int i = 0; i < groups.count; i++) {
         for (const Option *option = groups.at[i].table; option && option->field; option++) {
-            bool is_flag = option->kind == OPTION_FLAG;
+            bool is_flag = option_is_flag(option);
             add_flag(&flags, option, option_key(option),
                      is_flag ? optional_argument : required_argument);
             if (is_flag)
@@ -132,7 +132,7 @@ static bool read_short_flag(const Flags *flags, Yaml *map, const char *word, int
     for (int i = 0; i < flags->options.count; i++) {
         const Option *option = flags->options.at[i];
         if (option->letter == code)
-            return record(map, option, option->kind == OPTION_FLAG ? "true" : optarg, error);
+            return record(map, option, option_is_flag(option) ? "true" : optarg, error);
     }
     return fail(error, NULL, "unknown flag '%s'%s", word,
                 word[2] ? suggestion(word + 1, flags->names, "--", "") : "");
@@ -188,7 +188,7 @@ static void add_arguments(Strings *arguments, const Option *option, const Yaml *
     if (option->kind == OPTION_PATHS && value->kind == YAML_LIST) {
         for (int i = 0; i < value->items.count; i++)
             add_arguments(arguments, option, value->items.at[i]);
-    } else if (option->kind != OPTION_FLAG) {
+    } else if (!option_is_flag(option)) {
         PUSH(*arguments, formatted("--%s", option_key(option)));
         PUSH(*arguments, option->kind == OPTION_PATHS ? value->text : value_text(option, value));
     } else if (!strcmp(value->text, "true") || !strcmp(value->text, "false")) {
@@ -227,13 +227,12 @@ static void add_wrapped(Text *out, const char *words)
 static const char *help_synopsis(const Option *option)
 {
     static const char *const value_names[] = {
-        [OPTION_FLAG] = "",       [OPTION_INT] = "N",
-        [OPTION_STRING] = "NAME", [OPTION_CHOICE] = "WORD",
-        [OPTION_INTS] = "N,...",  [OPTION_FLAGS] = "0|1,...",
-        [OPTION_ORDER] = "N,...", [OPTION_STRINGS] = "NAME,...",
-        [OPTION_SIZES] = "N,...", [OPTION_PATHS] = "FILE",
-        [OPTION_YAML] = "YAML",   [OPTION_MATCHER] = "MATCHER"};
-    bool is_on = option->kind == OPTION_FLAG && option->fallback;
+        [OPTION_FLAG] = "",          [OPTION_SWITCH] = "",     [OPTION_INT] = "N",
+        [OPTION_STRING] = "NAME",    [OPTION_CHOICE] = "WORD", [OPTION_INTS] = "N,...",
+        [OPTION_FLAGS] = "0|1,...",  [OPTION_ORDER] = "N,...", [OPTION_STRINGS] = "NAME,...",
+        [OPTION_SIZES] = "N,...",    [OPTION_PATHS] = "FILE",  [OPTION_YAML] = "YAML",
+        [OPTION_MATCHER] = "MATCHER"};
+    bool is_on = option_is_flag(option) && (option->fallback || option->kind != OPTION_FLAG);
     return formatted("  %s--%s%s %s", option->letter ? formatted("-%c, ", option->letter) : "",
                      is_on ? "[no-]" : "", option_key(option),
                      option->value_name ? option->value_name : value_names[option->kind]);

@@ -39,6 +39,8 @@ typedef struct {
     bool skips_cleanup;
     /* Offer the ops from the last back, so that each comes before its producers. */
     bool last_first;
+    /* Optional. For work on all that `apply` accepted at once; a failure ends the step. */
+    bool (*finish)(const Context *context, Op *module, const void *options, Diagnostic *error);
 } Row;
 
 typedef struct {
@@ -53,6 +55,8 @@ typedef struct {
 
 /* The `wants` of a row for any structured op. */
 bool wants_structured(const Context *context, Op *op, const void *options);
+/* The same for each function with a body, where a row also takes the ops that the user names. */
+bool wants_function(const Context *context, Op *op, const void *options);
 /* Refuses any other op. */
 bool expect_structured(const Op *op, Diagnostic *why);
 

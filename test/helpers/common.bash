@@ -67,3 +67,20 @@ run_stages() {
         input=$1.$stage.mlir
     done
 }
+
+# function_text NAME FILE: one function of a filter's output.
+function_text() {
+    sed -n "/func.func.* @$1(/,/^  }/p" "$2"
+}
+
+# count_in NAME PATTERN FILE: the number of lines of that function that match.
+count_in() {
+    count "$2" <(function_text "$1" "$3")
+}
+
+# transforms INPUT COMMAND...: writes out.mlir, which is canonical and gives the same results.
+transforms() {
+    "${@:2}" "$1" -o out.mlir
+    ir-fmt out.mlir | cmp - out.mlir
+    assert_same_results "$1" out.mlir
+}

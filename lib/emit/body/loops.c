@@ -85,6 +85,7 @@ static void close_loop(Printer *p)
     flush_pending(p);
     code_close(&p->code);
     p->loop_depth--;
+    print_fence(p);
 }
 
 /* The counter has 64 bits whatever the bounds have, so that its last step cannot overflow. */

@@ -200,6 +200,26 @@ static const char *counted_store(Printer *p, const Op *op, const Access *access,
                 expr_text(p, count));
 }
 
+/* The row checks the alignment at run time, since only an element's is promised. */
+static const char *streamed_store(Printer *p, const Op *op, const Access *access,
+                                  const char *address)
+{
+    Rows *rows = register_of(p->unit->target, access->type);
+    if (!op_attr(op, "nontemporal") || access->mask >= 0 || access->type->element->width < 32 ||
+        access->type->shape[0] != rows->lanes || !row(rows, "stream"))
+        return NULL;
+    p->fence = row(rows, "stream fence");
+    return APPLY(rows, "stream", address, text_of(p, operand(op, access->value)));
+}
+
+void print_fence(Printer *p)
+{
+    if (p->loop_depth || !p->fence)
+        return;
+    print_statement(p, "%s;", p->fence);
+    p->fence = NULL;
+}
+
 static bool print_access(Printer *p, const Op *op, const Access *access)
 {
     const char *template = vector_template(p->unit->target, op, p->unit->fp);
@@ -218,15 +238,18 @@ static bool print_access(Printer *p, const Op *op, const Access *access)
         define_value(p, result(op, 0), filled(p, op, template, address));
         return true;
     }
-    const char *counted = counted_store(p, op, access, address);
-    print_statement(p, "%s;", counted ? counted : filled(p, op, template, address));
+    const char *special = counted_store(p, op, access, address);
+    special = special ? special : streamed_store(p, op, access, address);
+    print_statement(p, "%s;", special ? special : filled(p, op, template, address));
+    print_fence(p);
     return true;
 }
 
 static void print_prefetch(Printer *p, const Op *op)
 {
     View view = view_of(p, operand(op, 0));
-    const char *address = address_text(p, &view, indices_from(p, op, 1, view.sizes.count));
+    const char *address = loose_address_text(p, &view, indices_from(p, op, 1, view.sizes.count),
+                                             operand(op, 0)->type);
     print_statement(p, "__builtin_prefetch(%s, %d, %d);", address,
                     (int)op_attr(op, "isWrite")->bits, (int)op_attr(op, "localityHint")->bits & 3);
 }

@@ -41,6 +41,7 @@ typedef struct {
     Map leaf_names; /* the C for each leaf of an index expression */
     int symbols, labels, loop_depth;
     Values pending;
+    const char *fence; /* what the non-temporal stores so far need after their loops */
 
     const char *heap;
     Returns returns;
@@ -117,6 +118,7 @@ bool print_view_op(Printer *p, Op *op);
 /* Declares the arrays that may be used outside the block that makes them. */
 void declare_escaping_arrays(Printer *p, const Op *function);
 bool print_memory_op(Printer *p, Op *op);
+void print_fence(Printer *p);
 
 /* loops.c and branches.c */
 void print_for(Printer *p, Op *loop);

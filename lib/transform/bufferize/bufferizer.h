@@ -51,6 +51,7 @@ typedef VEC(Buffer *) Buffers;
 
 typedef struct {
     Op *module;
+    Bufferization how;
     Symbols symbols;
     Map constant_globals; /* from a constant's elements to its memref.global */
     Diagnostic *error;
@@ -141,6 +142,14 @@ void bufferize_to_tensor(Bufferizer *self, Op *op, Loans *loans);
 void bufferize_materialize(Bufferizer *self, Op *op);
 /* Moves tensors out of the memory that `op` may write. */
 void recall_loans(Bufferizer *self, Op *op, Loans *loans);
+
+/* allocation.c: the operand that a tensor result is an updated version of, or NULL. */
+Use *destination_use(Op *op, int index);
+
+/* boundaries.c: for a converted function whose type still has tensors. */
+void restore_boundary(Op *function);
+/* Converts the operands and results that differ from the callee's. */
+void adapt_call(Op *call, Type *signature);
 
 /* finish.c: `ops` are those that touched tensors, in order. */
 void finish_function(Bufferizer *self, Op *function, Ops ops);

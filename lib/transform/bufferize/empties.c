@@ -7,6 +7,7 @@
 #include "dialect/linalg/structured.h"
 #include "dialect/scf/build.h"
 #include "transform/bufferize/bufferizer.h"
+#include "transform/step.h"
 
 enum { MAX_HOISTED = 32, MAX_SKIPPED_INSERTIONS = 200 };
 
@@ -233,4 +234,63 @@ void place_empties(Bufferizer *self, Op *function)
         else if (op->kind == SCF_YIELD && op_parent(op)->kind == SCF_FOR)
             compute_in_carried(self, op_parent(op), seen);
     }
+}
+
+/* The use by which a tensor.empty starts the updates that end in `value`, or NULL. */
+static Use *first_update(Value *value)
+{
+    for (int i = 0; i < MAX_SKIPPED_INSERTIONS && value->op; i++) {
+        Use *use = destination_use(value->op, value->index);
+        if (!use || !have_same_sizes(use->value, value))
+            return NULL;
+        if (defined_by(use->value, TENSOR_EMPTY))
+            return use;
+        value = use->value;
+    }
+    return NULL;
+}
+
+static bool is_input(const Structured *s, const Value *value)
+{
+    for (int i = 0; i < s->num_inputs; i++)
+        if (operand(s->op, i) == value)
+            return true;
+    return false;
+}
+
+/* An init that the op overwrites unread, element for element with this input; or NULL. */
+static Use *free_init_for(const Structured *s, int input)
+{
+    for (int i = s->num_inputs; i < s->maps.count; i++) {
+        Use *use = &s->op->operands[i];
+        if (use->value->type == operand(s->op, input)->type && s->maps.at[i] == s->maps.at[input] &&
+            map_is_permutation(s->maps.at[i]) && !reads_operand(s, i) && !is_input(s, use->value))
+            return use;
+    }
+    return NULL;
+}
+
+bool eliminate_empty(Op *op, Diagnostic *why)
+{
+    if (!expect_structured(op, why))
+        return false;
+    Structured s = structured_of(op);
+    if (s.reductions || !op->num_results)
+        return refuse(why, op, "only an op on tensors with all loops parallel can lend its init");
+    bool has_changed = false;
+    refuse(why, op,
+           "no input starts from a tensor.empty and has an unread init of its type and map");
+    for (int i = 0; i < s.num_inputs; i++) {
+        Use *init = free_init_for(&s, i), *start = init ? first_update(operand(op, i)) : NULL;
+        if (!start)
+            continue;
+        if (!make_available(init->value, start->user, &(int){MAX_HOISTED})) {
+            refuse(why, op, "its init does not exist yet where input %d is computed", i);
+            continue;
+        }
+        set_operand(start->user, use_index(start), init->value);
+        set_operand(op, use_index(init), operand(op, i));
+        has_changed = true;
+    }
+    return has_changed;
 }

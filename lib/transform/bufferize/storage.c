@@ -160,7 +160,7 @@ Value *stand_in_for(Bufferizer *self, Value *tensor)
 /* Before a branch nothing is freed: the blocks that follow may use it. */
 void free_owned(Bufferizer *self, Block *block)
 {
-    Buffers *owned = map_get(&self->owned, block);
+    Buffers *owned = self->module->how.leaks ? NULL : map_get(&self->owned, block);
     for (int i = 0; owned && !block->last->num_successors && i < owned->count; i++)
         if (owned->at[i]->allocation)
             build(builder_before(block->last), MEMREF_DEALLOC, VALUES(owned->at[i]->allocation),

@@ -3,6 +3,7 @@
 #include "dialect/arith/build.h"
 #include "dialect/scf/build.h"
 #include "transform/canonicalize/patterns.h"
+#include "transform/canonicalize/simplify.h"
 #include "transform/common/build_index.h"
 
 static bool replace_by_block(Op *op, Block *block, Values arguments)
@@ -11,22 +12,17 @@ static bool replace_by_block(Op *op, Block *block, Values arguments)
     return true;
 }
 
-static bool simplify_trips(Op *loop)
+static bool never_runs(const Op *loop)
 {
-    if (!is_index(for_lower(loop)->type) || op_attr(loop, "unsignedCmp"))
-        return false;
-    Expr *lower = index_of(for_lower(loop)), *upper = index_of(for_upper(loop));
-    if (is_at_most(upper, lower)) {
-        replace_op(loop, for_inits(loop));
-        return true;
-    }
-    /* A tagged loop stays, so that a later step can still name it. */
-    if (op_attr(loop, "ir.tag") || !runs_exactly_once(loop))
-        return false;
-    Values arguments = VALUES(for_lower(loop));
-    for (int i = 0; i < loop->num_results; i++)
-        PUSH(arguments, for_init(loop, i));
-    return replace_by_block(loop, op_body(loop), arguments);
+    IndexRange range;
+    return range_of_index(for_index(loop), &range) && is_at_most(range.upper, range.lower);
+}
+
+/* A tagged loop stays, so that a later step can still name it. */
+bool inline_untagged_trip(Op *op)
+{
+    return op->kind == SCF_FOR && !op_attr(op, "ir.tag") && runs_exactly_once(op) &&
+           inline_single_trip(op, &(Diagnostic){0});
 }
 
 static bool forward_unchanged(Op *loop)
@@ -70,7 +66,11 @@ static bool refine_carried(Op *loop, int index)
 
 bool simplify_for(Op *loop)
 {
-    if (simplify_trips(loop) || forward_unchanged(loop))
+    if (never_runs(loop)) {
+        replace_op(loop, for_inits(loop));
+        return true;
+    }
+    if (forward_unchanged(loop))
         return true;
     bool changed = false;
     for (int i = 0; i < loop->num_results; i++)
@@ -83,4 +83,66 @@ bool simplify_if(Op *op)
     int64_t condition;
     return is_constant_int(operand(op, 0), &condition) &&
            replace_by_block(op, op->regions[condition ? 0 : 1].first, NO_VALUES);
+}
+
+/* What an scf.if gives that need not come out of it, or NULL. */
+static Value *build_outside_result(Op *op, int index)
+{
+    Value *a = operand(op->regions[0].first->last, index);
+    Value *b = operand(op->regions[1].first->last, index);
+    if (is_defined_inside(a, op) || is_defined_inside(b, op) || (a != b && !is_scalar(a->type)))
+        return NULL;
+    return a == b ? a : build_select(builder_before(op), operand(op, 0), a, b);
+}
+
+bool fold_if_results(Op *op)
+{
+    Values kept = {0};
+    for (int i = 0; i < op->num_results; i++) {
+        Value *outside = result(op, i)->uses ? build_outside_result(op, i) : NULL;
+        if (outside)
+            replace_uses(result(op, i), outside);
+        else if (result(op, i)->uses)
+            PUSH(kept, result(op, i));
+    }
+    if (kept.count == op->num_results)
+        return false;
+    Op *narrower = build(builder_before(op), SCF_IF, op_operands(op), types_of(kept), op->attrs);
+    for (int side = 0; side < 2; side++) {
+        Op *yield = op->regions[side].first->last;
+        Values yielded = {0};
+        for (int i = 0; i < kept.count; i++)
+            PUSH(yielded, operand(yield, kept.at[i]->index));
+        set_operands(yield, yielded);
+        move_region(&op->regions[side], &narrower->regions[side]);
+    }
+    for (int i = 0; i < kept.count; i++)
+        replace_uses(kept.at[i], result(narrower, i));
+    erase_op(op);
+    return true;
+}
+
+bool fold_switch(Op *op)
+{
+    int64_t selector;
+    if (!is_constant_int(operand(op, 0), &selector))
+        return false;
+    int region = 1 + ints_find(attr_ints(op_attr(op, "cases")), selector);
+    return replace_by_block(op, op->regions[region].first, NO_VALUES);
+}
+
+bool fold_execute_region(Op *op)
+{
+    return !op_body(op)->next && op_body(op)->last->kind == SCF_YIELD &&
+           !op_attr(op, "no_inline") && replace_by_block(op, op_body(op), NO_VALUES);
+}
+
+bool fold_while(Op *loop)
+{
+    int64_t goes_on;
+    if (!is_constant_int(operand(op_body(loop)->last, 0), &goes_on) || goes_on)
+        return false;
+    Values passed = inline_block(op_body(loop), op_operands(loop), builder_before(loop));
+    replace_op(loop, (Values){passed.at + 1, passed.count - 1, 0});
+    return true;
 }

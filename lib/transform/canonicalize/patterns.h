@@ -1,6 +1,6 @@
 /*
  * The local rewrites of `simplify`. Each returns whether it changed anything, builds only just
- * before or inside its op, and erases no op but that one.
+ * before or inside its op, and erases no op before that one.
  */
 #pragma once
 
@@ -24,10 +24,32 @@ bool simplify_create_mask(Op *op);
 
 bool simplify_for(Op *op);
 bool simplify_if(Op *op);
+bool inline_untagged_trip(Op *op);
+
+/* Only `fold_function` applies these. */
+bool fold_reshape(Op *op);
+/* A slice or reshape of a tensor.empty or of a constant. */
+bool fold_view_of_known(Op *op);
+bool fold_pad(Op *op);
+bool fold_element_read(Op *op);
+bool fold_concat(Op *op);
+bool fold_rank(Op *op);
+bool fold_allocation(Op *op);
+bool fold_copy(Op *op);
+bool fold_buffer_casts(Op *op);
+bool fold_in_bounds(Op *op);
+bool fold_write(Op *op);
+bool fold_bounds(Op *loop);
+bool fold_if_results(Op *op);
+bool fold_switch(Op *op);
+bool fold_execute_region(Op *op);
+bool fold_while(Op *loop);
 
 void erase_dead_code(Op *function);
 
 /* `value` before any cast that only forgot sizes or strides. */
 Value *without_cast(Value *value);
+/* Makes an operand `without_cast`. False if it already is. */
+bool drop_cast(Op *op, int index);
 /* Replaces the op by values whose types may be more static than its results'. Returns true. */
 bool replace_by_refined(Op *op, Values values);

@@ -1,9 +1,6 @@
 #include "transform/canonicalize/simplify.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
-#include "analysis/effects.h"
+#include "transform/canonicalize/merge.h"
 #include "transform/canonicalize/patterns.h"
 
 enum { MAX_ROUNDS = 32 };
@@ -13,6 +10,7 @@ typedef struct {
     Op *last_constant;
     uint64_t placed; /* marks the constants that this round has put at the entry */
     Map by_hash;
+    bool only_folds; /* with the further folds, and without merging or inlining */
     bool changed;
 } Simplifier;
 
@@ -55,6 +53,35 @@ static bool apply_patterns(Op *op)
     }
 }
 
+static bool (*const further_folds[OP_KIND_COUNT])(Op *) = {
+    [TENSOR_COLLAPSE_SHAPE] = fold_reshape,
+    [TENSOR_EXPAND_SHAPE] = fold_reshape,
+    [MEMREF_COLLAPSE_SHAPE] = fold_reshape,
+    [MEMREF_EXPAND_SHAPE] = fold_reshape,
+    [TENSOR_EXTRACT_SLICE] = fold_view_of_known,
+    [TENSOR_PAD] = fold_pad,
+    [TENSOR_EXTRACT] = fold_element_read,
+    [TENSOR_CONCAT] = fold_concat,
+    [TENSOR_RANK] = fold_rank,
+    [MEMREF_RANK] = fold_rank,
+    [MEMREF_ALLOC] = fold_allocation,
+    [MEMREF_ALLOCA] = fold_allocation,
+    [MEMREF_COPY] = fold_copy,
+    [MEMREF_LOAD] = fold_buffer_casts,
+    [MEMREF_STORE] = fold_buffer_casts,
+    [MEMREF_DEALLOC] = fold_buffer_casts,
+    [VECTOR_TRANSFER_READ] = fold_in_bounds,
+    [VECTOR_TRANSFER_WRITE] = fold_write,
+    [SCF_FOR] = fold_bounds,
+    [SCF_FORALL] = fold_bounds,
+    [SCF_PARALLEL] = fold_bounds,
+    [AFFINE_FOR] = fold_bounds,
+    [SCF_IF] = fold_if_results,
+    [SCF_INDEX_SWITCH] = fold_switch,
+    [SCF_EXECUTE_REGION] = fold_execute_region,
+    [SCF_WHILE] = fold_while,
+};
+
 static bool fold(Op *op)
 {
     Builder at = {op->block, op, op->location};
@@ -64,51 +91,22 @@ static bool fold(Op *op)
     return folded != NULL;
 }
 
-/* Computed tensors stay apart: merged, they could be neither fused nor updated in place. */
-static bool is_mergeable(const Op *op)
-{
-    if (op->num_regions || !op->num_results || op->kind == LINALG_INDEX || !is_pure(op))
-        return false;
-    return !is_tensor(result(op, 0)->type) || op->kind == ARITH_CONSTANT ||
-           op->kind == TENSOR_EXTRACT_SLICE || op->kind == TENSOR_CAST;
-}
-
-static const void *hash_of(const Op *op)
-{
-    const void *parts[] = {op->info, op->attrs, result(op, 0)->type};
-    XXH64_hash_t hash = XXH3_64bits(parts, sizeof parts);
-    for (int i = 0; i < op->num_operands; i++)
-        hash = XXH3_64bits_withSeed(&op->operands[i].value, sizeof(Value *), hash);
-    return (const void *)(uintptr_t)(hash | 1);
-}
-
-static bool are_equal(const Op *a, const Op *b)
-{
-    if (a->kind != b->kind || a->attrs != b->attrs || a->num_operands != b->num_operands ||
-        a->num_results != b->num_results)
-        return false;
-    for (int i = 0; i < a->num_operands; i++)
-        if (operand(a, i) != operand(b, i))
-            return false;
-    for (int i = 0; i < a->num_results; i++)
-        if (result(a, i)->type != result(b, i)->type)
-            return false;
-    return true;
-}
-
 static bool merge_with_earlier(Simplifier *self, Op *op)
 {
-    if (!is_mergeable(op))
-        return false;
-    const void *hash = hash_of(op);
-    Op *earlier = map_get(&self->by_hash, hash);
-    if (earlier && !is_erased(earlier) && are_equal(earlier, op) &&
-        is_available_at(result(earlier, 0), op)) {
+    Op *earlier = is_cheaply_merged(op) ? find_equal_op(&self->by_hash, op) : NULL;
+    if (earlier)
         replace_op(op, op_results(earlier));
-        return true;
-    }
-    map_put(&self->by_hash, hash, op);
-    return false;
+    return earlier != NULL;
+}
+
+static bool rewrite(Simplifier *self, Op *op)
+{
+    if (!self->only_folds)
+        return fold(op) || inline_untagged_trip(op) || apply_patterns(op) ||
+               merge_with_earlier(self, op);
+    return fold(op) || apply_patterns(op) ||
+           (further_folds[op->kind] && further_folds[op->kind](op)) ||
+           (op->kind == ARITH_CONSTANT && merge_with_earlier(self, op));
 }
 
 static void place_constant(Simplifier *self, Op *op)
@@ -132,7 +130,7 @@ static void visit_block(Simplifier *self, Block *block)
     for (Op *op = block->first; op;) {
         visit_regions(self, op);
         Op *previous = op->previous, *next = op->next;
-        if (fold(op) || apply_patterns(op) || merge_with_earlier(self, op)) {
+        if (rewrite(self, op)) {
             self->changed = true;
             next = previous ? previous->next : block->first;
         } else if (op->kind == ARITH_CONSTANT && op->mark != self->placed) {
@@ -149,9 +147,9 @@ static void visit_regions(Simplifier *self, Op *parent)
             visit_block(self, block);
 }
 
-void simplify(Op *function)
+static void rewrite_until_stable(Op *function, bool only_folds)
 {
-    Simplifier self = {.entry = op_body(function), .changed = true};
+    Simplifier self = {.entry = op_body(function), .only_folds = only_folds, .changed = true};
     for (int round = 0; self.entry && self.changed && round < MAX_ROUNDS; round++) {
         erase_dead_code(function);
         self.changed = false;
@@ -159,4 +157,14 @@ void simplify(Op *function)
         self.placed = fresh_mark();
         visit_regions(&self, function);
     }
+}
+
+void simplify(Op *function)
+{
+    rewrite_until_stable(function, false);
+}
+
+void fold_function(Op *function)
+{
+    rewrite_until_stable(function, true);
 }

@@ -46,7 +46,7 @@ static Op *slice_defining(const Value *value)
     return defined_by(value, is_tensor(value->type) ? TENSOR_EXTRACT_SLICE : MEMREF_SUBVIEW);
 }
 
-static bool drop_cast(Op *op, int index)
+bool drop_cast(Op *op, int index)
 {
     Value *source = without_cast(operand(op, index));
     if (source == operand(op, index))
@@ -154,4 +154,39 @@ bool simplify_inserted_write(Op *op)
                        ? operand(op, 1)
                        : build_insert_slice(at, write.base, operand(op, 1), slice_of(op));
     return replace_by_write(op, bypassing(at, write, op, whole));
+}
+
+bool fold_in_bounds(Op *op)
+{
+    Transfer transfer = transfer_of(op);
+    Ints dims = map_dims(transfer.map), in_bounds = ints_copy(transfer.in_bounds);
+    if (transfer.type->scalable || !is_scalar(transfer.base->type->element))
+        return false;
+    for (int i = 0; i < dims.count; i++) {
+        if (in_bounds.at[i] || dims.at[i] < 0)
+            continue;
+        Expr *start = index_of(transfer.indices.at[dims.at[i]]);
+        in_bounds.at[i] = is_at_most(expr_constant(0), start) &&
+                          is_at_most(expr_plus(start, transfer.type->shape[i]),
+                                     extent_of(transfer.base, (int)dims.at[i]));
+    }
+    if (ints_equal(in_bounds, transfer.in_bounds))
+        return false;
+    set_attr(op, "in_bounds", bool_array_attr(in_bounds));
+    return true;
+}
+
+/* Putting back what was read changes nothing, and writing all of another tensor gives that one. */
+bool fold_write(Op *op)
+{
+    Transfer write = transfer_of(op);
+    Op *reader = op->num_results ? defined_by(write.vector, VECTOR_TRANSFER_READ) : NULL;
+    if (reader) {
+        Transfer read = transfer_of(reader);
+        bool is_copy = read.base->type == write.base->type && !write.type->scalable &&
+                       is_scalar(write.base->type->element) && covers_base(&write);
+        if ((read.base == write.base || is_copy) && touch_same_elements(&read, &write))
+            return replace_by_refined(op, VALUES(read.base));
+    }
+    return fold_in_bounds(op);
 }

@@ -1,118 +1,135 @@
-/*
- *   for k carrying %t                    %v = read %t
- *     %v = read %t                 =>    %r = for k carrying %v
- *     write f(%v), %t                      f(%v)
- *                                        write %r, %t
- */
-#include "transform/hoist/hoist.h"
+/* Visits the loops from the inside out, and takes out what only wraps a carried value. */
+#include <string.h>
 
 #include "analysis/bounds.h"
-#include "analysis/effects.h"
 #include "dialect/arith/build.h"
 #include "dialect/arith/combiner.h"
 #include "dialect/scf/build.h"
 #include "transform/canonicalize/simplify.h"
 #include "transform/common/legality.h"
-#include "transform/common/transfers.h"
+#include "transform/expand/expand.h"
+#include "transform/hoist/hoister.h"
 
-/* From the operand `first` on, all are defined outside the loop. */
-static bool has_invariant_operands(const Op *op, int first, const Op *loop)
+bool keep_in_loop(Hoister *self, const Op *op, const char *reason)
 {
-    for (int i = first; i < op->num_operands; i++)
-        if (is_defined_inside(operand(op, i), loop))
-            return false;
-    return true;
-}
-
-/* The place exists even if the loop never runs. */
-static bool is_safe_outside(const Transfer *write, const Op *loop)
-{
-    if (runs_at_least_once(loop))
-        return true;
-    Slice place = transfer_footprint(write);
-    for (int dim = 0; dim < place.sizes.count; dim++)
-        if (!is_at_most(expr_constant(0), place.offsets.at[dim]) ||
-            !is_at_most(expr_add(place.offsets.at[dim], place.sizes.at[dim]),
-                        extent_of(write->base, dim)))
-            return false;
-    return true;
-}
-
-static bool can_hoist_write(const Op *writer, const Op *loop)
-{
-    Transfer write = transfer_of(writer);
-    return writer->block == op_body(loop) && has_invariant_operands(writer, 2, loop) &&
-           touch_same_elements(&write, &write) && is_safe_outside(&write, loop);
-}
-
-static bool reads_what_it_writes(const Op *reader, const Op *writer)
-{
-    if (reader->kind != VECTOR_TRANSFER_READ || operand(reader, 0) != operand(writer, 1) ||
-        reader->block != writer->block)
+    if (self->only_accumulators)
         return false;
-    Transfer read = transfer_of(reader), write = transfer_of(writer);
-    return touch_same_elements(&read, &write);
+    const char *message = op == self->loop
+                              ? formatted("a tensor stays in the loop: %s", reason)
+                              : formatted("%s stays in the loop: %s", op->name, reason);
+    note(op->location, "%s", message);
+    return !self->obstacle.message && refuse(&self->obstacle, op, "%s", message);
 }
 
-/* Returns the new loop. `base` is what the write goes to before the loop. */
-static Op *carry_vector(Op *loop, Op *writer, Ops readers, Value *base)
+void guard_loop(Hoister *self)
 {
-    Transfer place = transfer_of(writer);
-    Value *tensor = is_tensor(base->type) ? place.base : NULL;
-    place.base = base;
-    Value *first = build_transfer_read(builder_before(loop), place);
-    first->name = result(readers.at[0], 0)->name;
-    loop = for_with_more(loop, VALUES(first));
-    int index = loop->num_results - 1;
-    for (int i = 0; i < readers.count; i++) {
-        Transfer read = transfer_of(readers.at[i]);
-        bool is_later = !tensor && readers.at[i]->order > writer->order;
-        replace_op(readers.at[i],
-                   VALUES(build_as_read(builder_before(readers.at[i]), &read,
-                                        is_later ? operand(writer, 0) : for_carried(loop, index))));
-    }
-    set_operand(op_body(loop)->last, index, operand(writer, 0));
-    replace_op(writer, tensor ? VALUES(tensor) : NO_VALUES);
-    place.vector = result(loop, index);
-    Value *written = build_transfer_write(builder_after(loop), place);
-    if (tensor) {
-        replace_uses(result(loop, tensor->index - 1), written);
-        replace_uses(tensor, base);
-    }
-    return loop;
+    Op *loop = self->loop;
+    if (self->is_guarded || runs_at_least_once(loop))
+        return;
+    Builder *at = builder_before(loop);
+    Value *runs = build_cmpi(at, op_attr(loop, "unsignedCmp") ? CMPI_ULT : CMPI_SLT,
+                             for_lower(loop), for_upper(loop));
+    Op *branch = build_if(at, runs, types_of(op_results(loop)));
+    for (int i = 0; i < loop->num_results; i++)
+        replace_uses(result(loop, i), result(branch, i));
+    Builder *inside = builder_at_end(op_body(branch), loop->location);
+    move_op(loop, inside);
+    build_yield(inside, op_results(loop));
+    build_yield(builder_at_end(branch->regions[1].first, loop->location), for_inits(loop));
+    self->is_guarded = true;
 }
 
-static Op *hoist_from_tensor(Op *loop, int index)
+/* From the second trip on, the extract gives back just what was broadcast. */
+static bool hoist_broadcast(Hoister *self, int index)
 {
-    Value *carried = for_carried(loop, index);
-    Op *writer = defined_by(for_yielded(loop, index), VECTOR_TRANSFER_WRITE);
-    if (!writer || operand(writer, 1) != carried || !has_one_use(result(writer, 0)) ||
-        !can_hoist_write(writer, loop))
-        return loop;
-    Ops readers = {0};
-    FOR_USES (use, carried) {
-        if (use->user == writer)
-            continue;
-        if (!reads_what_it_writes(use->user, writer))
-            return loop;
-        PUSH(readers, use->user);
-    }
-    return readers.count ? carry_vector(loop, writer, readers, for_init(loop, index)) : loop;
+    Value *carried = for_carried(self->loop, index);
+    Op *broadcast = defined_by(for_yielded(self->loop, index), VECTOR_BROADCAST);
+    if (!broadcast)
+        return false;
+    Op *extract = has_one_use(carried) ? carried->uses->user : NULL;
+    if (!extract || extract->kind != VECTOR_EXTRACT ||
+        result(extract, 0)->type != operand(broadcast, 0)->type)
+        return keep_in_loop(self, broadcast, "the vector has another use than to take that part");
+    for (int i = 1; i < extract->num_operands; i++)
+        if (!can_leave_loop(operand(extract, i), self->loop))
+            return keep_in_loop(self, extract, "its position changes from trip to trip");
+    guard_loop(self);
+    Op *loop = self->loop;
+    for (int i = 1; i < extract->num_operands; i++)
+        move_out_of_loop(operand(extract, i), loop);
+    Op *after = build_clone(builder_after(loop), broadcast, NULL);
+    replace_uses(result(loop, index), result(after, 0));
+    carried->type = result(loop, index)->type = result(extract, 0)->type;
+    set_operand(after, 0, result(loop, index));
+    set_operand(extract, 0, for_init(loop, index));
+    replace_uses(result(extract, 0), carried);
+    move_op(extract, builder_before(loop));
+    set_operand(loop, FOR_BOUNDS + index, result(extract, 0));
+    set_operand(op_body(loop)->last, index, operand(broadcast, 0));
+    if (!op_has_uses(broadcast))
+        erase_op(broadcast);
+    return true;
 }
 
-static Op *hoist_from_memref(Op *loop, Op *writer)
+static bool holds_invariant_transfer(const Op *loop)
 {
-    Value *memref = operand(writer, 1);
-    if (is_defined_inside(memref, loop) || !can_hoist_write(writer, loop))
-        return loop;
-    Ops readers = {0};
     FOR_OPS (op, op_body(loop)) {
-        if (reads_what_it_writes(op, writer))
-            PUSH(readers, op);
-        else if (op != writer && may_access(op, memref))
-            return loop;
+        bool is_invariant = op->kind == VECTOR_TRANSFER_READ || op->kind == VECTOR_TRANSFER_WRITE;
+        Values indices = is_invariant ? transfer_of(op).indices : NO_VALUES;
+        for (int i = 0; i < indices.count; i++)
+            is_invariant &= can_leave_loop(indices.at[i], loop);
+        if (is_invariant)
+            return true;
     }
-    return readers.count ? carry_vector(loop, writer, readers, memref) : loop;
+    return false;
+}
+
+/* An affine.for that has something to hoist becomes an scf.for, with the affine ops in it. */
+static void expand_affine_loops(Ops ops)
+{
+    for (int i = 0; i < ops.count; i++) {
+        Op *loop = ops.at[i];
+        if (is_erased(loop) || loop->kind != AFFINE_FOR || !holds_invariant_transfer(loop))
+            continue;
+        Ops nested = ops_within(loop);
+        expand_composite_op(loop);
+        for (int j = 0; j < nested.count; j++)
+            if (!strncmp(nested.at[j]->name, "affine.", strlen("affine.")) &&
+                !is_erased(nested.at[j]))
+                expand_composite_op(nested.at[j]);
+    }
+}
+
+static Ops with_nested(Op *root)
+{
+    Ops ops = {0}, nested = ops_within(root);
+    PUSH(ops, root);
+    PUSH_ALL(ops, nested);
+    return ops;
+}
+
+bool hoist_from_loops(Op *root, Hoisting what, Diagnostic *why)
+{
+    if (what == HOIST_MEMREFS)
+        expand_affine_loops(ops_within(root));
+    Ops ops = with_nested(root);
+    Hoister self = {0};
+    bool has_changed = false;
+    for (int i = ops.count - 1; i >= 0; i--) {
+        if (ops.at[i]->kind != SCF_FOR)
+            continue;
+        self = (Hoister){.loop = ops.at[i], .obstacle = self.obstacle};
+        if (what == HOIST_MEMREFS)
+            hoist_memref_places(&self);
+        if (what == HOIST_TENSORS)
+            hoist_tensor_places(&self);
+        for (int j = 0; what == HOIST_BROADCASTS && j < self.loop->num_results; j++)
+            self.has_changed |= hoist_broadcast(&self, j);
+        has_changed |= self.has_changed;
+    }
+    *why = self.obstacle;
+    return has_changed ||
+           (!why->message && refuse(why, root, "no scf.for here repeats anything of that kind"));
 }
 
 /* An accumulator of one element travels as a vector, and is taken out and put back each trip. */
@@ -165,18 +182,13 @@ static Op *hoist_lane_sum(const Context *context, Op *loop, int index)
 
 static bool hoist_from(const Context *context, Op *loop)
 {
-    enum { MAX_WRITES = 256 };
-    const Op *original = loop;
-    Ops writers = {0};
-    FOR_OPS (op, op_body(loop))
-        if (op->kind == VECTOR_TRANSFER_WRITE && !op->num_results && writers.count < MAX_WRITES)
-            PUSH(writers, op);
-    for (int i = 0; i < writers.count; i++)
-        loop = hoist_from_memref(loop, writers.at[i]);
+    Hoister self = {.loop = loop, .only_accumulators = true};
     for (int i = 0, count = loop->num_results; i < count; i++)
-        loop = is_tensor(result(loop, i)->type) ? hoist_from_tensor(loop, i)
-                                                : hoist_lane_sum(context, loop, i);
-    return loop != original;
+        if (!is_tensor(result(self.loop, i)->type))
+            self.loop = hoist_lane_sum(context, self.loop, i);
+    hoist_memref_places(&self);
+    hoist_tensor_places(&self);
+    return self.loop != loop;
 }
 
 /* Each round lifts an accumulator through one more loop of a nest. */

@@ -8,9 +8,14 @@
  */
 #include "transform/lower_loops/lower_loops.h"
 
+#include "analysis/effects.h"
 #include "analysis/iteration.h"
 #include "dialect/arith/build.h"
 #include "transform/common/build_index.h"
+#include "transform/common/legality.h"
+#include "transform/common/parallel.h"
+#include "transform/common/size_checks.h"
+#include "transform/common/tags.h"
 #include "transform/lower_loops/loop_order.h"
 #include "transform/lower_loops/nest.h"
 
@@ -66,25 +71,56 @@ static Values build_body(Builder *at, const Structured *s, Exprs position, Value
     return yielded;
 }
 
-static Ops lower_structured(Op *op)
+/* Opens one scf.parallel over `loops`, and records their indices in `position`. */
+static Op *open_parallel(Builder *at, Exprs extents, Ints loops, Exprs position)
 {
-    Structured s = structured_of(op);
-    Exprs extents = loop_extents(&s), position = constant_exprs(ints_iota(s.num_loops));
-    LoopOrder order = choose_loop_order(&s, extents);
-    Ints outer_loops = {order.loops.at, s.num_loops - order.accumulating, 0};
-    Ints inner_loops = {order.loops.at + outer_loops.count, order.accumulating, 0};
+    Exprs sizes = ZEROED(Exprs, loops.count);
+    for (int i = 0; i < loops.count; i++)
+        sizes.at[i] = extents.at[loops.at[i]];
+    Op *loop = build_parallel(at, constant_exprs(ints_filled(loops.count, 0)), sizes,
+                              constant_exprs(ints_filled(loops.count, 1)));
+    for (int i = 0; i < loops.count; i++)
+        position.at[loops.at[i]] =
+            expr_value(named(op_body(loop)->arguments.at[i], loop_index_name(loops.at[i])));
+    return loop;
+}
 
-    Nest outer = open_loops(builder_before(op), extents, outer_loops, position, NO_VALUES);
+/* The loops in `parallel` go outside those of `order`. */
+static Ops lower_structured(const Structured *s, Ints parallel, LoopOrder order)
+{
+    Exprs extents = loop_extents(s), position = constant_exprs(ints_iota(s->num_loops));
+    Ints outer_loops = {order.loops.at, order.loops.count - order.accumulating, 0};
+    Ints inner_loops = {order.accumulating ? order.loops.at + outer_loops.count : NULL,
+                        order.accumulating, 0};
+    Builder *at = builder_before(s->op);
+    Ops loops = {0};
+    if (parallel.count) {
+        PUSH(loops, open_parallel(at, extents, parallel, position));
+        at = builder_at_end(op_body(loops.at[0]), s->op->location);
+    }
+    Nest outer = open_loops(at, extents, outer_loops, position, NO_VALUES);
     Values outputs = {0};
-    for (int i = 0; order.accumulating && i < s.num_inits; i++)
-        PUSH(outputs, named(load_operand(outer.at, &s, s.num_inputs + i, position), "acc"));
+    for (int i = 0; order.accumulating && i < s->num_inits; i++)
+        PUSH(outputs, named(load_operand(outer.at, s, s->num_inputs + i, position), "acc"));
     Nest inner = open_loops(outer.at, extents, inner_loops, position, outputs);
-    outputs = close_nest(&inner, build_body(inner.at, &s, position, inner.carried));
-    store_outputs(outer.at, &s, outputs, position);
+    outputs = close_nest(&inner, build_body(inner.at, s, position, inner.carried));
+    store_outputs(outer.at, s, outputs, position);
     close_nest(&outer, NO_VALUES);
+    erase_op(s->op);
+    PUSH_ALL(loops, outer.loops);
+    PUSH_ALL(loops, inner.loops);
+    return loops;
+}
+
+/* A memref.copy becomes a linalg.copy. */
+static Structured as_structured(Op *op)
+{
+    if (op->kind != MEMREF_COPY)
+        return structured_of(op);
+    build_copy(builder_before(op), operand(op, 0), operand(op, 1));
+    Op *copy = op->previous;
     erase_op(op);
-    PUSH_ALL(outer.loops, inner.loops);
-    return outer.loops;
+    return structured_of(copy);
 }
 
 bool can_lower_to_loops(const Op *op)
@@ -96,12 +132,45 @@ bool can_lower_to_loops(const Op *op)
 
 Ops lower_op_to_loops(Op *op)
 {
-    if (op->kind != MEMREF_COPY)
-        return lower_structured(op);
-    build_copy(builder_before(op), operand(op, 0), operand(op, 1));
-    Op *copy = op->previous;
-    erase_op(op);
-    return lower_structured(copy);
+    Structured s = as_structured(op);
+    return lower_structured(&s, (Ints){0}, choose_loop_order(&s, loop_extents(&s)));
+}
+
+static bool expect_lowerable(Op *op, LoopType type, Diagnostic *why)
+{
+    if (op->kind != MEMREF_COPY && !expect_structured(op, why))
+        return false;
+    if (!can_lower_to_loops(op))
+        return refuse(why, op,
+                      op->num_results ? "loops need memrefs; run ir-bufferize first"
+                                      : "cannot loop over a memref of unknown rank");
+    if (type == LOOPS_FOR)
+        return true;
+    if (op->kind == MEMREF_COPY)
+        return !may_alias(operand(op, 0), operand(op, 1)) ||
+               refuse(why, op, "its source and target may share memory");
+    Structured s = structured_of(op);
+    return has_independent_points(&s, why);
+}
+
+bool lower_in_order(Op *op, LoopType type, Ops *loops, Diagnostic *why)
+{
+    if (!expect_lowerable(op, type, why))
+        return false;
+    const char *tag = tag_of(op);
+    lower_to_loops(op);
+    Structured s = as_structured(op);
+    build_size_checks(s.op);
+    Ints parallel = {0}, sequential = {0};
+    for (int loop = 0; loop < s.num_loops; loop++)
+        if (type == LOOPS_FOR || is_reduction(&s, loop) || has_loop(sequential_loops(&s), loop))
+            PUSH(sequential, loop);
+        else
+            PUSH(parallel, loop);
+    *loops = lower_structured(&s, parallel, (LoopOrder){sequential, 0});
+    if (loops->count)
+        set_tag(loops->at[0], tag);
+    return true;
 }
 
 /* Backwards, so that an op in another's body is lowered before that body is copied. */

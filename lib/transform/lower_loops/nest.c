@@ -4,7 +4,7 @@
 #include "dialect/scf/build.h"
 #include "transform/common/build_index.h"
 
-static const char *index_name(int64_t letter)
+const char *loop_index_name(int64_t letter)
 {
     static const char letters[] = "ijklmnpqrs";
     return letter < COUNT_OF(letters) - 1 ? formatted("%c", letters[letter])
@@ -26,7 +26,7 @@ static Expr *open_loop(Nest *nest, Builder *outside, Expr *extent, int64_t lette
     Value *upper = build_index(outside, extent);
     Value *step = build_index_constant(outside, 1);
     Op *loop = nest_loop(nest, lower, upper, step);
-    return expr_value(named(for_index(loop), index_name(letter)));
+    return expr_value(named(for_index(loop), loop_index_name(letter)));
 }
 
 Nest open_nest(Builder *at, Exprs extents, Ints letters, Values inits)

@@ -10,6 +10,8 @@ typedef struct {
     Builder *at;    /* in the innermost body */
 } Nest;
 
+/* i, j, k... */
+const char *loop_index_name(int64_t letter);
 /* The index over extent n is named by letter `letters[n]` of i, j, k...; by letter n if empty. */
 Nest open_nest(Builder *at, Exprs extents, Ints letters, Values inits);
 /* Adds an innermost loop with any bounds. `position` is left alone. */

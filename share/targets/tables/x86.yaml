@@ -31,6 +31,16 @@ tables:
     vector.broadcast: ${mm}_set1_${s}($0)
     elements: ${mm}_setr_${s}($@)
     zero: ${mm}_setzero_${whole}()
+    stream: |
+      /* Past the cache, which only an aligned store can go. */
+      void ir_stream_${name}(void *to, ${type} v)
+      {
+          if ((uintptr_t)to % sizeof v)
+              ${store}(to, v);
+          else
+              ${mm}_stream_${whole}(to, v);
+      }
+    stream fence: _mm_sfence()
     lane: |
       ${scalar:type} ir_lane_${name}(${type} v, int64_t lane)
       {

@@ -1,0 +1,2 @@
+# Memrefs inside each function, and tensors in its signature.
+function-boundaries: false

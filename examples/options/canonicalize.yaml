@@ -1,0 +1,2 @@
+# Clean up, but leave invariant ops in their loops.
+licm: false
