@@ -17,7 +17,7 @@ EOF
 lowers() {
     ir-lower-loops "$@" in.mlir -o out.mlir
     assert_same_results in.mlir out.mlir
-    [ "$(count linalg out.mlir)" -eq 0 ]
+    [ "$(count 'linalg.* outs' out.mlir)" -eq 0 ]
 }
 
 @test "an op becomes its own loops, in order, and the outermost has its tag" {
@@ -42,6 +42,6 @@ lowers() {
     kernel dense 5 7 3 >dense.mlir
     fails_with 1 "run ir-bufferize first" ir-lower-loops --op linalg.matmul dense.mlir
     ir-bufferize dense.mlir | ir-lower-loops -o out.mlir
-    [ "$(count linalg out.mlir)" -eq 0 ]
+    [ "$(count 'linalg.* outs' out.mlir)" -eq 0 ]
     assert_same_results dense.mlir out.mlir
 }

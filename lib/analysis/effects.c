@@ -29,11 +29,16 @@ static bool has_operand_in(const Op *op, int first, Value *memref)
     return false;
 }
 
-/* Of the ops that may do anything, only a call reaches memrefs other than its operands. */
+/*
+ * Of the ops that may do anything, only a call, or one like a barrier that has no operands,
+ * reaches memrefs other than its operands. A prefetch changes none.
+ */
 static bool has_unknown_effect(const Op *op, Value *memref)
 {
-    return !has_trait(op, KNOWN_EFFECTS) &&
-           (!memref || op->kind == FUNC_CALL || has_operand_in(op, 0, memref));
+    if (has_trait(op, KNOWN_EFFECTS) || !memref)
+        return !has_trait(op, KNOWN_EFFECTS);
+    return op->kind == FUNC_CALL || (!op->num_operands && !op->num_regions) ||
+           (op->kind != MEMREF_PREFETCH && has_operand_in(op, 0, memref));
 }
 
 static int first_written_operand(const Op *op)
