@@ -25,13 +25,6 @@ static const Option options[] = {
     {0},
 };
 
-static bool wants_function(const Context *context, Op *op, const void *given)
-{
-    (void)context;
-    (void)given;
-    return op->kind == FUNC_FUNC && op_body(op);
-}
-
 static bool wants_tensor_op(const Context *context, Op *op, const void *given)
 {
     (void)context;
