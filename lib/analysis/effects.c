@@ -13,7 +13,8 @@ static bool holds_anywhere(Question *question, const Op *op, Value *memref)
 {
     if (question(op, memref))
         return true;
-    for (int i = 0; has_trait(op, REGION_EFFECTS) && i < op->num_regions; i++)
+    bool runs_regions = has_trait(op, REGION_EFFECTS) || op->kind == FUNC_FUNC;
+    for (int i = 0; runs_regions && i < op->num_regions; i++)
         FOR_BLOCKS (block, &op->regions[i])
             for (const Op *inner = block->first; inner; inner = inner->next)
                 if (holds_anywhere(question, inner, memref))

@@ -91,11 +91,8 @@ static void print_forwarding(Printer *p, Callee *callee)
     Values results = ZEROED(Values, types.count);
     for (int i = 0; i < types.count; i++)
         results.at[i] = arena_copy(&(Value){.type = types.at[i]}, sizeof(Value));
-    if (function->uses_heap) {
-        const char *heap = code_name(&p->code, "heap");
-        code_declaration(&p->code, heap, FILL("struct ir_block $0 = {&$0, &$0};", heap));
-        p->heap = formatted("&%s", heap);
-    }
+    if (function->uses_heap)
+        declare_heap(p);
     const char *call = call_text(p, callee, op_body(function->op)->arguments, results);
     const char *status = function->can_fail ? declare_constant(p, "int", "status", call) : NULL;
     if (call && !status)

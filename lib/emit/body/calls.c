@@ -38,13 +38,24 @@ const char *call_text(Printer *p, Callee *callee, Values arguments, Values resul
     return NULL;
 }
 
+Callee *callee_of_call(Printer *p, const Op *call)
+{
+    return map_get(&p->unit->callees,
+                   map_get(&p->unit->module.by_name, op_attr(call, "callee")->text));
+}
+
+void declare_heap(Printer *p)
+{
+    const char *heap = code_name(&p->code, "heap");
+    code_declaration(&p->code, heap, FILL("struct ir_block $0 = {&$0, &$0};", heap));
+    p->heap = formatted("&%s", heap);
+}
+
 void print_call(Printer *p, Op *call)
 {
-    const PreparedFunction *prepared =
-        map_get(&p->unit->module.by_name, op_attr(call, "callee")->text);
-    const char *text =
-        call_text(p, map_get(&p->unit->callees, prepared), op_operands(call), op_results(call));
-    if (text && prepared->can_fail) {
+    Callee *callee = callee_of_call(p, call);
+    const char *text = call_text(p, callee, op_operands(call), op_results(call));
+    if (text && callee->prepared->can_fail) {
         const char *status = declare_constant(p, "int", "status", text);
         print_guard(p, status, status, NULL);
     } else if (text) {

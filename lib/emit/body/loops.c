@@ -173,8 +173,58 @@ static void print_reductions(Printer *p, const Op *reduce, const Strings *totals
     }
 }
 
+/* A worker cannot return from inside the loop, so it leaves its status in `failure`. */
+static void print_worker(Printer *p, const Op *call, Value *workers, const char *failure)
+{
+    Callee *callee = callee_of_call(p, call);
+    Values arguments = op_operands(call);
+    arguments.at[1] = workers;
+    const char *outer_heap = p->heap;
+    if (callee->prepared->uses_heap)
+        declare_heap(p);
+    const char *text = call_text(p, callee, arguments, NO_VALUES);
+    if (failure)
+        print_statement(
+            p, "%s;",
+            FILL("$0 = $1 > $0 ? $1 : $0", failure, declare_constant(p, "int", "status", text)));
+    else
+        print_statement(p, "%s;", text);
+    if (callee->prepared->uses_heap)
+        print_statement(p, "%s;", APPLY(runtime_rows(), "release all", p->heap));
+    p->heap = outer_heap;
+}
+
+static void print_threads(Printer *p, Op *loop)
+{
+    const Op *call = op_body(loop)->first;
+    const char *most = simple_text_of(p, operand(call, 1)), *failure = NULL;
+    flush_pending(p);
+    const char *count = declare_constant(p, "int64_t", "workers",
+                                         FILL("ir_threads() < $0 ? ir_threads() : $0", most));
+    Value *workers = block_add_argument(block_create(), index_type());
+    binding_of(p, workers)->text = count;
+    if (callee_of_call(p, call)->prepared->can_fail) {
+        failure = code_name(&p->code, "failure");
+        code_declaration(&p->code, failure, formatted("int %s = 0;", failure));
+    }
+    code_label(&p->code, "#ifdef _OPENMP");
+    code_label(&p->code, formatted("#pragma omp parallel for if (%s > 1)%s", count,
+                                   failure ? formatted(" reduction(max : %s)", failure) : ""));
+    code_label(&p->code, "#endif");
+    open_loop(p, named(op_body(loop)->arguments.at[0], "worker"),
+              (Range){"int64_t", "0", count, int_literal(1)});
+    print_worker(p, call, workers, failure);
+    close_loop(p);
+    if (failure)
+        print_guard(p, failure, failure, NULL);
+}
+
 void print_parallel(Printer *p, Op *loop)
 {
+    if (op_attr(loop, THREADS_ATTR)) {
+        print_threads(p, loop);
+        return;
+    }
     Strings lower = parallel_bounds(p, loop, 0), upper = parallel_bounds(p, loop, 1);
     Strings step = parallel_bounds(p, loop, 2), *totals = NEW_ARRAY(Strings, loop->num_results);
     for (int i = 0; i < loop->num_results; i++) {

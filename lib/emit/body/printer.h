@@ -132,6 +132,9 @@ void print_function_body(Printer *p, const Op *function);
 /* calls.c */
 /* Gives `results` variables. Returns the call, or NULL if it has initialized one of those. */
 const char *call_text(Printer *p, Callee *callee, Values arguments, Values results);
+Callee *callee_of_call(Printer *p, const Op *call);
+/* Starts an empty list of blocks, which becomes `heap`. */
+void declare_heap(Printer *p);
 void print_call(Printer *p, Op *call);
 void print_return(Printer *p, Values results);
 /* Leaves the function with `status` where `condition` holds. `reason` may be NULL. */

@@ -6,6 +6,8 @@ Function *add_function(Preparer *self, Op *op)
     Function *function = NEW(Function);
     function->prepared = (PreparedFunction){.op = op, .has_distinct_arguments = true};
     function->written_type = op_attr(op, "function_type")->type;
+    function->has_atomics = ops_of_kind(op, MEMREF_ATOMIC_RMW).count > 0;
+    self->has_atomics |= function->has_atomics;
     map_put(&self->functions, op, function);
     return function;
 }

@@ -123,8 +123,11 @@ static bool place_in_workspace(Planner *self, Op *allocation, Usage usage)
     }
     Section *section = section_for(self, expr_times(dynamic, WORKSPACE_ALIGNMENT));
     Interval *interval = NEW(Interval);
-    interval->life = life_of(self, allocation, usage);
-    interval->size = ceil_div(factor, WORKSPACE_ALIGNMENT);
+    Team *team = team_round(self->function, allocation);
+    /* Workers are not in step, so a slot is taken for as long as the loop runs. */
+    interval->life = team ? span_of(&self->timeline, team->loop) : life_of(self, allocation, usage);
+    interval->size =
+        ints_product(INTS(ceil_div(factor, WORKSPACE_ALIGNMENT), team ? team->slots : 1));
     PUSH(section->intervals, interval);
     PUSH(section->allocations, allocation);
     return true;
@@ -158,12 +161,19 @@ static const char *place(Planner *self, Op *allocation, Usage usage)
     return place_in_workspace(self, allocation, usage) ? NULL : "its size depends on data";
 }
 
-static void view_section(const Section *section, Value *workspace, Expr *start)
+static void view_section(const Planner *self, const Section *section, Value *workspace, Expr *start)
 {
     for (int i = 0; i < section->allocations.count; i++) {
         Op *allocation = section->allocations.at[i];
         Builder *at = builder_before(allocation);
-        Expr *offset = expr_add(start, expr_times(section->unit, section->intervals.at[i]->offset));
+        const Interval *interval = section->intervals.at[i];
+        Expr *offset = expr_add(start, expr_times(section->unit, interval->offset));
+        Team *team = team_round(self->function, allocation);
+        if (team) {
+            Expr *slot = expr_times(section->unit, interval->size / team->slots);
+            offset = expr_add(offset, expr_mul(slot, expr_value(team->worker)));
+            team->uses_slots = true;
+        }
         Values operands = VALUES(workspace, build_index(at, offset));
         for (int j = 0; j < allocation->num_operands; j++)
             PUSH(operands, operand(allocation, j));
@@ -181,7 +191,7 @@ static Expr *lay_out_sections(Planner *self, Value *workspace)
         int64_t units = pack_intervals(section->intervals.at, section->intervals.count);
         if (units > INT64_MAX / (2 * WORKSPACE_ALIGNMENT))
             return NULL;
-        view_section(section, workspace, end);
+        view_section(self, section, workspace, end);
         end = expr_add(end, expr_times(section->unit, units));
         if (!expr_is_constant(end))
             end = expr_value(build_index(self->prologue.at, end));

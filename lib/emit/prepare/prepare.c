@@ -100,13 +100,6 @@ static void add_entries(Preparer *self)
     }
 }
 
-static void summarize(const Preparer *self, Function *function)
-{
-    summarize_arguments(self, function);
-    summarize_effects(self, function);
-    function->is_settled = true;
-}
-
 static bool settle_memory(Preparer *self, Function *function);
 
 static bool settle_query(Preparer *self, Query query)
@@ -124,8 +117,10 @@ static bool settle_memory(Preparer *self, Function *function)
     simplify(op);
     hoist_invariants(op);
     merge_query_calls(self, op);
+    choose_teams(self, function);
     if (!plan_memory(self, function))
         return false;
+    outline_teams(self, function);
     simplify(op);
     summarize(self, function);
     return settle_query(self, function->entry ? function->entry->workspace_size
@@ -208,7 +203,7 @@ static bool settle_all(Preparer *self)
 bool prepare_module(Op *module, const Target *target, FpMode fp, PreparedModule *prepared,
                     Diagnostic *error)
 {
-    Preparer self = {.module = module, .error = error};
+    Preparer self = {.module = module, .fp = fp, .error = error};
     flatten_modules(module);
     drop_unused_symbols(module, is_entry_point);
     FOR_OPS (op, op_body(module))

@@ -21,7 +21,9 @@
  *              be returned, carried round a loop or passed by an error: the blocks of one call
  *              from outside are kept in a list, and those left are freed when that call returns.
  *
- * The trips of a loop share their workspace, so parallel loops must run one trip at a time.
+ * An scf.forall with THREADS_ATTR holds just a call, whose first two operands are its index and its
+ * count. Its trips may run at once, each with a list of heap blocks of its own, and any smaller
+ * positive count does the same work. Other parallel loops must run one trip at a time.
  */
 #pragma once
 
@@ -29,6 +31,7 @@
 #include "transform/common/size_checks.h"
 
 enum { WORKSPACE_ALIGNMENT = 64 };
+#define THREADS_ATTR "ir.threads"
 
 typedef struct PreparedFunction PreparedFunction;
 

@@ -25,6 +25,9 @@ struct Function {
     Functions callers; /* one for each call */
     int unsettled_callees;
 
+    Map teams;        /* from a parallel loop to its Team */
+    bool has_atomics; /* as it was written: they become plain loads and stores */
+
     bool is_query;
     bool is_recursive; /* its callers may be settled before it, so its signature cannot change */
     bool is_settled;   /* the rest is known */
@@ -38,6 +41,8 @@ typedef struct {
     Op *module;
     Symbols symbols;
     Map functions; /* from a func.func to its Function */
+    FpMode fp;
+    bool has_atomics; /* some function has */
     Diagnostic *error;
 } Preparer;
 
@@ -71,6 +76,10 @@ Usage usage_of(const Preparer *self, Value *memref);
 void summarize_arguments(const Preparer *self, Function *function);
 /* Adds what its ops and callees show to `uses_heap`, `can_fail` and `has_effects`. True if new. */
 bool summarize_effects(const Preparer *self, Function *function);
+/* Both, which settles the function. */
+void summarize(const Preparer *self, Function *function);
+/* Other than through its operands and results. Regions are not looked at. */
+bool has_visible_effect(const Preparer *self, const Op *op);
 bool has_visible_effects(const Preparer *self, const Function *function);
 /* Clears `has_distinct_arguments` of the callee if this call may break it. */
 void check_distinct_arguments(const Preparer *self, const Function *caller, const Op *call);
@@ -100,6 +109,20 @@ typedef struct {
 
 /* A bound on a size whose leaves have been moved to the prologue, or NULL. */
 Expr *bound_in_prologue(Prologue *prologue, Expr *size);
+
+/* threads.c: a parallel loop whose trips are shared among workers. */
+typedef struct {
+    Op *loop;
+    Value *worker; /* stands in its body for the number of the worker, until that is outlined */
+    int64_t slots; /* the most workers, if each has memory of its own */
+    bool uses_slots;
+} Team;
+
+void choose_teams(const Preparer *self, Function *function);
+/* The team that runs `op`, or NULL. */
+Team *team_round(const Function *function, const Op *op);
+/* Once the function's memory is planned. */
+void outline_teams(Preparer *self, Function *function);
 
 /* memory.c: puts each allocation on the stack, in the workspace or on the heap. */
 bool plan_memory(Preparer *self, Function *function);

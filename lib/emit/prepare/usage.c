@@ -87,7 +87,7 @@ static bool is_constant_global(const Preparer *self, const Op *op)
            op_attr(find_symbol(&self->symbols, op, "name"), "constant");
 }
 
-static bool has_effect(const Preparer *self, const Op *op)
+bool has_visible_effect(const Preparer *self, const Op *op)
 {
     if (op->kind == FUNC_CALL)
         return !callee_of(self, op)->is_settled || callee_of(self, op)->has_effects;
@@ -108,9 +108,16 @@ bool summarize_effects(const Preparer *self, Function *function)
             op->kind == FUNC_CALL ? &callee_of(self, op)->prepared : &before;
         prepared->uses_heap |= allocates || op->kind == MEMREF_DEALLOC || callee->uses_heap;
         prepared->can_fail |= allocates || op->kind == CF_ASSERT || callee->can_fail;
-        function->has_effects = function->has_effects || has_effect(self, op);
+        function->has_effects = function->has_effects || has_visible_effect(self, op);
     }
     return prepared->uses_heap != before.uses_heap || prepared->can_fail != before.can_fail;
+}
+
+void summarize(const Preparer *self, Function *function)
+{
+    summarize_arguments(self, function);
+    summarize_effects(self, function);
+    function->is_settled = true;
 }
 
 bool has_visible_effects(const Preparer *self, const Function *function)
@@ -121,7 +128,7 @@ bool has_visible_effects(const Preparer *self, const Function *function)
             return true;
     Ops ops = ops_within(function->prepared.op);
     for (int i = 0; i < ops.count; i++)
-        if (has_effect(self, ops.at[i]))
+        if (has_visible_effect(self, ops.at[i]))
             return true;
     return false;
 }
