@@ -60,6 +60,11 @@ static const Function *find_function(const char *name)
     return NULL;
 }
 
+const char *function_name(int index)
+{
+    return index < COUNT_OF(functions) ? functions[index].name : NULL;
+}
+
 int function_arity(const char *name)
 {
     const Function *function = find_function(name);

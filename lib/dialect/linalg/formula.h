@@ -3,6 +3,8 @@
 
 #include "dialect/ops.h"
 
+/* The kinds of linalg.elementwise, from 0; NULL after the last. */
+const char *function_name(int index);
 /* How many inputs a kind of linalg.elementwise takes; 0 if it is not one. */
 int function_arity(const char *name);
 /* "add(a,b)" for "add". */

@@ -1,5 +1,6 @@
 #include "transform/common/reshapes.h"
 
+#include "dialect/memref/layout.h"
 #include "transform/common/build_index.h"
 
 /* What `value` is a reshape of, if that is of this kind and has these groups; else NULL. */
@@ -46,9 +47,9 @@ Value *build_collapse_shape(Builder *at, Value *source, DimGroups groups)
     Value *original = reshaped_from(source, TENSOR_EXPAND_SHAPE, groups);
     if (original)
         return original;
-    Type *type = with_shape(source->type, collapsed_shape(shape_of(source->type), groups));
+    Type *type = collapsed_type(source->type, groups);
     if (defined_by(source, TENSOR_EMPTY) && has_static_shape(type))
         return build_empty(at, constant_exprs(shape_of(type)), type->element);
-    return build_value(at, TENSOR_COLLAPSE_SHAPE, VALUES(source), type,
-                       ATTRS({"reassociation", reassociation_attr(groups)}));
+    return build_value(at, is_tensor(type) ? TENSOR_COLLAPSE_SHAPE : MEMREF_COLLAPSE_SHAPE,
+                       VALUES(source), type, ATTRS({"reassociation", reassociation_attr(groups)}));
 }

@@ -6,4 +6,5 @@
 
 /* `sizes` are those of the result. Both give `source` itself if no group has several dims. */
 Value *build_expand_shape(Builder *at, Value *source, DimGroups groups, Exprs sizes);
+/* Also of a memref whose groups are contiguous. */
 Value *build_collapse_shape(Builder *at, Value *source, DimGroups groups);

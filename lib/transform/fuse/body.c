@@ -14,6 +14,28 @@ bool bounds_every_loop(AffineMaps maps, int num_loops)
     return bounded == loop_bit(num_loops) - 1;
 }
 
+AffineMaps maps_without(const Structured *s, int index)
+{
+    AffineMaps maps = {0};
+    for (int i = 0; i < s->maps.count; i++)
+        if (i != index)
+            PUSH(maps, s->maps.at[i]);
+    return maps;
+}
+
+void drop_input(Op *op, int input)
+{
+    Structured s = structured_of(op);
+    Values operands = {0};
+    for (int i = 0; i < op->num_operands; i++)
+        if (i != input)
+            PUSH(operands, operand(op, i));
+    set_operands(op, operands);
+    set_attr(op, "indexing_maps", maps_attr(maps_without(&s, input)));
+    set_attr(op, "operandSegmentSizes", dense_array_attr(32, INTS(s.num_inputs - 1, s.num_inits)));
+    block_erase_argument(s.body, input);
+}
+
 int body_cost(const Structured *s)
 {
     int cost = -1;

@@ -5,6 +5,9 @@
 
 /* Each loop is by itself the position in some dim, which gives it its extent. */
 bool bounds_every_loop(AffineMaps maps, int num_loops);
+AffineMaps maps_without(const Structured *s, int index);
+/* Of a linalg.generic whose body does not read it. */
+void drop_input(Op *op, int input);
 /* The ops in the body but its yield, where one with regions counts as many. */
 int body_cost(const Structured *s);
 /*

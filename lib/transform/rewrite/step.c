@@ -2,14 +2,25 @@
 #include "dialect/linalg/winograd.h"
 #include "transform/expand/expand.h"
 #include "transform/rewrite/conv/conv.h"
+#include "transform/rewrite/rewrite.h"
+
+enum { VIA_RESHAPES, VIA_SLICES };
 
 typedef struct {
     int64_t m, r;
+    int input, via;
+    bool zero_guard;
 } RewriteOptions;
 
 static const Option options[] = {
     OPTION(RewriteOptions, m, INT, "winograd: outputs per tile along each side, 2 or 4"),
     OPTION(RewriteOptions, r, INT, "winograd: size of the filter, 3 or 5"),
+    OPTION(RewriteOptions, input, CHOICE, "transpose-matmul: the input to transpose",
+           CHOICES("lhs", "rhs"), .fallback = "lhs"),
+    OPTION(RewriteOptions, via, CHOICE, "unit-dims: how operands lose their dims",
+           CHOICES("reshapes", "slices"), .fallback = "reshapes"),
+    OPTION(RewriteOptions, zero_guard, FLAG,
+           "swap-slice-pad: branch round a slice that may be empty", .fallback = "true"),
     {0},
 };
 
@@ -41,7 +52,7 @@ static bool wants_convolution(const Context *context, Op *op, const void *given)
            match_convolution(op, &(Convolution){0}, &(Diagnostic){0});
 }
 
-#define CONVOLUTION_ROW(function, rewrite, Made)                                                   \
+#define PLAIN_ROW(function, rewrite, Made)                                                         \
     static bool function(const Context *context, Op *op, const void *given, Diagnostic *why)       \
     {                                                                                              \
         (void)context;                                                                             \
@@ -49,9 +60,17 @@ static bool wants_convolution(const Context *context, Op *op, const void *given)
         return rewrite(op, &(Made){0}, why);                                                       \
     }
 
-CONVOLUTION_ROW(apply_decompose, decompose_convolution, Op *)
-CONVOLUTION_ROW(apply_im2col, convert_to_im2col, Columns)
-CONVOLUTION_ROW(apply_transpose_conv, transpose_convolution, Op *)
+PLAIN_ROW(apply_decompose, decompose_convolution, Op *)
+PLAIN_ROW(apply_im2col, convert_to_im2col, Columns)
+PLAIN_ROW(apply_transpose_conv, transpose_convolution, Op *)
+PLAIN_ROW(apply_decompose_interface, decompose_softmax, Ops)
+PLAIN_ROW(apply_flatten, flatten_elementwise, Op *)
+PLAIN_ROW(apply_erase_inputs, erase_unneeded_inputs, Op *)
+PLAIN_ROW(apply_fold_transpose, fold_transposes, Op *)
+PLAIN_ROW(apply_dps, rewrite_with_destination, Op *)
+PLAIN_ROW(apply_insert_to_copy, insert_to_copy, Op *)
+PLAIN_ROW(apply_pad_to_generic, pad_to_generic, Op *)
+PLAIN_ROW(apply_pad_to_insert, pad_to_insert, Op *)
 
 static bool apply_winograd(const Context *context, Op *op, const void *given, Diagnostic *why)
 {
@@ -76,6 +95,84 @@ static bool apply_decompose_winograd(const Context *context, Op *op, const void 
     return true;
 }
 
+static bool is_slice_of(const Op *op, bool of_pad)
+{
+    const Op *source = op->kind == TENSOR_EXTRACT_SLICE ? operand(op, 0)->op : NULL;
+    return source && (of_pad ? source->kind == TENSOR_PAD : has_trait(source, STRUCTURED));
+}
+
+#define WANTS(function, condition)                                                                 \
+    static bool function(const Context *context, Op *op, const void *given)                        \
+    {                                                                                              \
+        (void)context;                                                                             \
+        (void)given;                                                                               \
+        return condition;                                                                          \
+    }
+
+WANTS(wants_generic, op->kind == LINALG_GENERIC)
+WANTS(wants_softmax, op->kind == LINALG_SOFTMAX)
+WANTS(wants_matmul, has_trait(op, STRUCTURED) && is_matmul(op))
+WANTS(wants_flattenable, has_trait(op, STRUCTURED) && structured_of(op).num_loops > 1)
+WANTS(wants_rearranged_input, has_trait(op, STRUCTURED) && reads_rearranged(op))
+WANTS(wants_destination, lacks_destination(op))
+WANTS(wants_insert, op->kind == TENSOR_INSERT_SLICE || op->kind == TENSOR_PARALLEL_INSERT_SLICE)
+WANTS(wants_pad, op->kind == TENSOR_PAD)
+WANTS(wants_slice_of_pad, is_slice_of(op, true))
+WANTS(wants_slice_of_result, is_slice_of(op, false))
+
+static bool apply_specialize(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    (void)given;
+    return specialize(context, op, &op, why);
+}
+
+static bool apply_transpose_matmul(const Context *context, Op *op, const void *given,
+                                   Diagnostic *why)
+{
+    (void)context;
+    return transpose_matmul(op, ((const RewriteOptions *)given)->input, &op, why);
+}
+
+static bool apply_unit_dims(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    (void)context;
+    return drop_unit_dims(op, ((const RewriteOptions *)given)->via == VIA_SLICES, &op, why);
+}
+
+/* The user may select a slice, or the op whose slices are meant. */
+static bool find_slices(Op *op, Ops *slices, Diagnostic *why)
+{
+    if (op->kind == TENSOR_EXTRACT_SLICE)
+        PUSH(*slices, op);
+    for (int i = 0; op->kind != TENSOR_EXTRACT_SLICE && i < op->num_results; i++)
+        FOR_USES (use, result(op, i))
+            if (use->user->kind == TENSOR_EXTRACT_SLICE)
+                PUSH(*slices, use->user);
+    return slices->count ||
+           refuse(why, op, "expected tensor.extract_slice or an op that one reads, found %s",
+                  op->name);
+}
+
+static bool apply_swap_slice_pad(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    (void)context;
+    const RewriteOptions *chosen = given;
+    Ops slices = {0};
+    bool swapped = false;
+    find_slices(op, &slices, why);
+    for (int i = 0; i < slices.count; i++)
+        swapped |= swap_slice_with_pad(slices.at[i], chosen->zero_guard, &op, why);
+    return swapped;
+}
+
+static bool apply_bubble_slice(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    (void)context;
+    (void)given;
+    Ops slices = {0};
+    return find_slices(op, &slices, why) && bubble_up_slices(slices.at[0], &op, why);
+}
+
 static const Row rows[] = {
     {"generalize", "", .wants = wants_named, .apply = apply_generalize},
     {"decompose", "", .wants = wants_convolution, .apply = apply_decompose},
@@ -83,6 +180,19 @@ static const Row rows[] = {
     {"winograd", "m! r!", .wants = wants_convolution, .apply = apply_winograd},
     {"decompose-winograd", "", .wants = wants_winograd_op, .apply = apply_decompose_winograd},
     {"transpose-conv", "", .wants = wants_convolution, .apply = apply_transpose_conv},
+    {"specialize", "", .wants = wants_generic, .apply = apply_specialize},
+    {"decompose-interface", "", .wants = wants_softmax, .apply = apply_decompose_interface},
+    {"transpose-matmul", "input", .wants = wants_matmul, .apply = apply_transpose_matmul},
+    {"fold-transpose", "", .wants = wants_rearranged_input, .apply = apply_fold_transpose},
+    {"flatten", "", .wants = wants_flattenable, .apply = apply_flatten},
+    {"unit-dims", "via", .wants = wants_generic, .apply = apply_unit_dims},
+    {"erase-inputs", "", .wants = wants_generic, .apply = apply_erase_inputs},
+    {"dps", "", .wants = wants_destination, .apply = apply_dps},
+    {"insert-to-copy", "", .wants = wants_insert, .apply = apply_insert_to_copy},
+    {"pad-to-generic", "", .wants = wants_pad, .apply = apply_pad_to_generic},
+    {"pad-to-insert", "", .wants = wants_pad, .apply = apply_pad_to_insert},
+    {"swap-slice-pad", "zero-guard", .wants = wants_slice_of_pad, .apply = apply_swap_slice_pad},
+    {"bubble-slice", "", .wants = wants_slice_of_result, .apply = apply_bubble_slice},
     {0},
 };
 

@@ -162,7 +162,7 @@ static Expr *clamped(Expr *value, Expr *most)
     return index_simplify(expr_min(expr_max(value, expr_constant(0)), most));
 }
 
-static Value *build_padding_value(Builder *at, const Op *pad)
+Value *build_padding_value(Builder *at, const Op *pad)
 {
     Value *padding = uniform_padding(pad);
     return is_defined_inside(padding, pad) ? build_constant(at, constant_of(padding)) : padding;
@@ -182,7 +182,7 @@ static Op *build_padded_part(Builder *at, const Op *pad, Slice part, Exprs low, 
 }
 
 /* A tile that holds none of the source is filled instead, so that no slice lies outside it. */
-BuiltTile build_pad_tile(Builder *at, const Op *pad, Tile tile)
+BuiltTile build_pad_tile(Builder *at, const Op *pad, Tile tile, bool guards_empty)
 {
     Slice part = slice_copy(whole_slice(operand(pad, 0)));
     Exprs low = low_padding(pad);
@@ -197,7 +197,7 @@ BuiltTile build_pad_tile(Builder *at, const Op *pad, Tile tile)
             thinnest =
                 thinnest == one ? part.sizes.at[dim] : expr_min(thinnest, part.sizes.at[dim]);
     }
-    if (thinnest == one) {
+    if (thinnest == one || (!guards_empty && !is_at_most(thinnest, expr_constant(0)))) {
         Op *padded = build_padded_part(at, pad, part, low, tile.sizes);
         return (BuiltTile){padded, op_results(padded)};
     }
@@ -300,7 +300,7 @@ BuiltTile build_tile_of(Builder *at, const Tileable *t, Tile tile, Values output
 {
     switch (t->op->kind) {
     case TENSOR_PAD:
-        return build_pad_tile(at, t->op, tile);
+        return build_pad_tile(at, t->op, tile, true);
     case LINALG_PACK:
         return build_pack_tile(at, t->op, tile, outputs.at[0]);
     case LINALG_UNPACK:

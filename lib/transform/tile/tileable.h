@@ -34,5 +34,10 @@ typedef struct {
 
 /* `outputs` are the tile's own parts of the results. */
 BuiltTile build_tile_of(Builder *at, const Tileable *t, Tile tile, Values outputs);
-/* A box of the result of a tensor.pad that has `uniform_padding`, as a pad of a slice. */
-BuiltTile build_pad_tile(Builder *at, const Op *pad, Tile tile);
+/* The `uniform_padding` of a tensor.pad, as a value outside it. */
+Value *build_padding_value(Builder *at, const Op *pad);
+/*
+ * A box of the result of such a pad, as a pad of a slice. Unless `guards_empty`, no branch avoids
+ * a slice that turns out to be empty.
+ */
+BuiltTile build_pad_tile(Builder *at, const Op *pad, Tile tile, bool guards_empty);

@@ -53,6 +53,9 @@ Value *build_rearranged(Builder *at, Value *source, Ints order, Type *element)
     bool converts = source->type->element != element;
     if (!converts && ints_equal(order, ints_iota(order.count)))
         return source;
+    /* linalg.transpose wants the very same sizes on both sides. */
+    Type *exact = with_shape(source->type, static_values(extents_of(source)));
+    source = build_shaped_cast(at, source, exact);
     Exprs sizes = map_apply(projection_map(order.count, order), extents_of(source));
     Value *copy = converts
                       ? build_gathered(at, source, projection_map(order.count, ints_inverse(order)),
