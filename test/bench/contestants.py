@@ -13,7 +13,8 @@ from kernels import FAMILIES
 from rows import Row
 
 HERE = Path(__file__).resolve().parent
-BUILD = HERE.parent.parent / os.environ.get("BUILD", "build")
+ROOT = HERE.parent.parent
+BUILD = ROOT / os.environ.get("BUILD", "build")
 OUT = BUILD / "bench"
 PIPE = ["ir-tile", "ir-fuse", "ir-pad", "ir-vectorize", "ir-lower-vector", "ir-emit-c"]
 
@@ -104,14 +105,24 @@ def plain_loops(row: Row) -> list[str]:
     return ["--peer", "loops", make(f"loops-{'-'.join(problem_of(row)).upper()}.so"), ""]
 
 
-def our_kernel(row: Row, name: str, programs: list[str]) -> list[str]:
-    """Runs the programs as a pipe, then the C compiler. The IR and the C stay for reading."""
+def our_pipes(row: Row) -> dict[str, list[list[str]]]:
+    """The commands of each of our contestants in the row."""
+    pipes = {"ours": [["ir-compile"]]}
+    if row.family == "dense":
+        pipes["pipe"] = [[program] for program in PIPE]
+    if row.schedule:
+        pipes["yaml"] = [["ir-compile", "-c", str(ROOT / "examples" / f"{row.schedule}.yaml")]]
+    return pipes
+
+
+def our_kernel(row: Row, name: str, pipe: list[list[str]]) -> list[str]:
+    """Runs the pipe, then the C compiler. The IR and the C stay for reading."""
     stem = OUT / str(row).replace(" ", "-")
     text = FAMILIES[row.family](*row.dims)
     stem.with_suffix(".mlir").write_text(text)
     options = ["--target", os.environ["TARGET"]] if os.environ.get("TARGET") else []
-    for program in programs:
-        command = [str(BUILD / "bin" / program), *options]
+    for program, *flags in pipe:
+        command = [str(BUILD / "bin" / program), *flags, *options]
         text = subprocess.check_output(command, input=text, text=True)
         options = []
     source, library = stem.with_suffix(f".{name}.c"), stem.with_suffix(f".{name}.so")

@@ -19,14 +19,21 @@ STANDARD = {
         transpose 1000 1000""",
 }
 
+# These rows also run the schedule of this name in examples/, which is written for their shape.
+EXAMPLES = {
+    "im2col": "conv 58 64 64 3 1",
+    "winograd": "conv 58 64 64 3 1",
+}
+
 
 class Row(NamedTuple):
     group: str
     family: str
     dims: tuple[int, ...]
+    schedule: str = ""
 
     def __str__(self) -> str:
-        return " ".join(map(str, (self.family, *self.dims)))
+        return " ".join(map(str, (self.schedule, self.family, *self.dims))).strip()
 
 
 def parse_row(group: str, text: str) -> Row | None:
@@ -60,6 +67,9 @@ def select_rows(wanted: str, seed: str) -> list[Row]:
     known = [row for row in parsed if row]
     if seed:
         known = [fresh_row(row, is_round, seed) for row in known for is_round in (True, False)]
+    for schedule, text in EXAMPLES.items():
+        if row := parse_row("scheduled examples", text):
+            known.append(row._replace(schedule=schedule))
     selected: list[Row] = []
     for item in map(str.strip, wanted.split(",")):
         if given := parse_row("given", item):
