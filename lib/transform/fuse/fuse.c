@@ -1,6 +1,7 @@
 /* The fusions that are made of others. */
 #include "analysis/effects.h"
 #include "analysis/groups.h"
+#include "dialect/linalg/winograd.h"
 #include "transform/canonicalize/simplify.h"
 #include "transform/fuse/conditions.h"
 
@@ -35,14 +36,15 @@ bool fuse_bodies(Op **op, const Fusion *fusion, Diagnostic *why)
 
 typedef bool Visit(Op *op, const Fusion *fusion);
 
-/* Offers each structured op that is still needed. */
+/* Offers each structured op and Winograd transform that is still needed. */
 static bool visit_ops(Op *function, bool last_first, Visit *visit, const Fusion *fusion)
 {
     Ops ops = ops_within(function);
     bool changed = false;
     for (int i = 0; i < ops.count; i++) {
         Op *op = ops.at[last_first ? ops.count - 1 - i : i];
-        if (has_trait(op, STRUCTURED) && !is_erased(op) && (op_has_uses(op) || !op->num_results))
+        if ((has_trait(op, STRUCTURED) || is_winograd(op)) && !is_erased(op) &&
+            (op_has_uses(op) || !op->num_results))
             changed |= visit(op, fusion);
     }
     return changed;
@@ -146,11 +148,14 @@ bool clone_into_loops(Op *producer, const Targets *into, Ops *copies, Diagnostic
     return true;
 }
 
-/* Adds the ops beside `op` that make its operands, unless they are there. */
+/* Adds the ops beside `op` that make its operands, perhaps through a reshape, unless they are
+ * there. */
 static void add_producers(const Op *op, Ops *pending)
 {
     for (int i = 0; i < op->num_operands; i++) {
         Op *producer = is_tensor(operand(op, i)->type) ? operand(op, i)->op : NULL;
+        if (producer && is_reshape(producer))
+            producer = operand(producer, 0)->op;
         for (int j = 0; producer && j < pending->count; j++)
             producer = pending->at[j] == producer ? NULL : producer;
         if (producer && producer->block == op->block)

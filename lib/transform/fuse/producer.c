@@ -13,7 +13,9 @@
 #include "transform/common/build_index.h"
 #include "transform/common/parallel.h"
 #include "transform/fuse/conditions.h"
+#include "transform/fuse/reshaped_slice.h"
 #include "transform/tile/tileable.h"
+#include "transform/tile/winograd.h"
 
 /* Of a producer that computes something. Reads are compared in pairs. */
 enum { MAX_READS = 64 };
@@ -35,6 +37,7 @@ typedef struct {
 typedef struct {
     Tileable t;
     const Fusion *fusion;
+    Op *reshape;   /* the only user of the result, if it is that op's slices that are read */
     bool is_cheap; /* to compute again */
     VEC(Read) reads;
     VEC(Start) starts;
@@ -46,6 +49,8 @@ static Tile tile_of_slice(const Producer *p, int index, Slice slice)
 {
     if (p->t.is_structured)
         return tile_for_slice(&p->t.s, p->t.s.num_inputs + index, slice);
+    if (p->t.op->kind == LINALG_WINOGRAD_OUTPUT)
+        slice = winograd_output_box(p->t.op, slice);
     Tile tile = {.offsets = constant_exprs(ints_filled(p->t.extents.count, 0)),
                  .sizes = p->t.extents};
     for (int loop = 0; loop < p->t.extents.count; loop++)
@@ -133,12 +138,22 @@ static bool serves_target(const Producer *p, const Op *read)
     return false;
 }
 
+/* Going row by row is for copies, such as the windows of im2col: anything else would slow down. */
+static bool see_through_reshape(const Producer *p, Slice *slice, Diagnostic *why)
+{
+    bool is_exact, only_moves = p->t.is_structured && p->t.s.body->first == p->t.s.body->last;
+    return (find_source_slice(p->reshape, *slice, slice, &is_exact) &&
+            (is_exact || only_moves || !p->fusion->must_pay)) ||
+           refuse(why, p->t.op, "a slice of its reshaped result is not one of its tiles");
+}
+
 static bool add_read(Producer *p, int index, Op *op, Diagnostic *why)
 {
-    if (!serves_target(p, op) || !can_produce(p, index, slice_of(op), why))
+    Slice slice = slice_of(op);
+    if (!serves_target(p, op) || (p->reshape && !see_through_reshape(p, &slice, why)) ||
+        !can_produce(p, index, slice, why))
         return false;
-    Read read = {op, index, .place = earliest_place(p, op),
-                 .tile = tile_of_slice(p, index, slice_of(op))};
+    Read read = {op, index, .place = earliest_place(p, op), .tile = tile_of_slice(p, index, slice)};
     if (!read.tile.cut && read.place->block == p->t.op->block)
         return false;
     PUSH(p->reads, read);
@@ -175,9 +190,21 @@ static bool add_start(Producer *p, int index, const Use *use, Diagnostic *why)
     return true;
 }
 
+static void find_reshaped_reads(Producer *p, Diagnostic *why)
+{
+    p->reshape = sole_user(result(p->t.op, 0));
+    FOR_USES (use, result(p->reshape, 0))
+        if (use->user->kind != TENSOR_DIM)
+            p->stays |= use->user->kind != TENSOR_EXTRACT_SLICE || !add_read(p, 0, use->user, why);
+}
+
 static void find_reads(Producer *p, int index, Diagnostic *why)
 {
     Value *value = result(p->t.op, index);
+    if (p->t.op->num_results == 1 && sole_user(value) && is_reshape(sole_user(value))) {
+        find_reshaped_reads(p, why);
+        return;
+    }
     p->t.op->mark = fresh_mark();
     FOR_USES (use, value) {
         int kind = use->user->kind;
@@ -194,9 +221,9 @@ static void find_reads(Producer *p, int index, Diagnostic *why)
 
 /* Weighing them. */
 
-static Slice tile_box(Tile tile)
+static Slice read_box(const Producer *p, const Read *read)
 {
-    return slice_at(tile.offsets, tile.sizes);
+    return p->reshape ? slice_of(read->op) : slice_at(read->tile.offsets, read->tile.sizes);
 }
 
 static bool comes_before(Op *a, Op *b)
@@ -216,7 +243,7 @@ static void choose_leaders(Producer *p)
             const Read *other = &p->reads.at[j], *best = &p->reads.at[*leader];
             if ((other->place == best->place ? j < *leader
                                              : comes_before(other->place, best->place)) &&
-                slices_equal(tile_box(other->tile), tile_box(best->tile)))
+                slices_equal(read_box(p, other), read_box(p, best)))
                 *leader = j;
         }
     }
@@ -228,12 +255,12 @@ static bool is_computed_once(const Producer *p, int index)
     for (Op *op = read->place; op->block != p->t.op->block; op = op_parent(op)) {
         Op *parent = op_parent(op);
         if (parent->kind != SCF_IF &&
-            (parent->kind == FUNC_FUNC || !moves_on(tile_box(read->tile), parent)))
+            (parent->kind == FUNC_FUNC || !moves_on(read_box(p, read), parent)))
             return false;
     }
     for (int i = 0; i < index; i++)
         if (p->reads.at[i].leader == i &&
-            !slices_disjoint(tile_box(read->tile), tile_box(p->reads.at[i].tile)))
+            !slices_disjoint(read_box(p, read), read_box(p, &p->reads.at[i])))
             return false;
     return true;
 }
@@ -297,6 +324,12 @@ static void take_over_start(Producer *p, const Start *start, uint64_t taken)
     set_operand(first->user, use_index(first), init);
 }
 
+static Value *build_init_part(Builder *at, Value *whole, Slice slice)
+{
+    return defined_by(whole, TENSOR_EMPTY) ? build_empty(at, slice.sizes, whole->type->element)
+                                           : build_slice(at, whole, slice);
+}
+
 /* Where the copy for `leader` puts a result: in the tile that is to hold it, if there is one. */
 static Value *build_output(const Producer *p, Builder *at, int leader, int index, Value *whole)
 {
@@ -310,8 +343,7 @@ static Value *build_output(const Producer *p, Builder *at, int leader, int index
         bool is_carried = holder->op != p->t.op && is_available_at(holder, at->before);
         return build_slice(at, is_carried ? holder : whole, slice);
     }
-    return defined_by(whole, TENSOR_EMPTY) ? build_empty(at, slice.sizes, whole->type->element)
-                                           : build_slice(at, whole, slice);
+    return build_init_part(at, whole, slice);
 }
 
 static BuiltTile build_copy_for(const Producer *p, int leader, Values outputs)
@@ -329,6 +361,34 @@ static BuiltTile build_copy_for(const Producer *p, int leader, Values outputs)
     return build_tile_of(at, &p->t, read->tile, parts);
 }
 
+typedef struct {
+    const Producer *p;
+    Value *init;
+    Op *copy;
+} SourceTile;
+
+static Value *build_source_tile(Builder *at, Slice slice, void *context)
+{
+    SourceTile *self = context;
+    Value *init = build_init_part(at, self->init, slice);
+    BuiltTile built =
+        build_tile_of(at, &self->p->t, tile_of_slice(self->p, 0, slice), VALUES(init));
+    self->copy = built.op;
+    return built.results.at[0];
+}
+
+static BuiltTile build_reshaped_copy_for(const Producer *p, int leader, Values outputs)
+{
+    const Read *read = &p->reads.at[leader];
+    Builder *at = builder_before(read->place);
+    at->location = p->t.op->location;
+    SourceTile tile = {p, outputs.at[0], NULL};
+    Values results = ZEROED(Values, 1);
+    results.at[0] =
+        build_reshaped_slice(at, p->reshape, slice_of(read->op), build_source_tile, &tile);
+    return (BuiltTile){tile.copy, results};
+}
+
 static Ops build_copies(Producer *p)
 {
     if (p->t.is_structured)
@@ -344,7 +404,7 @@ static Ops build_copies(Producer *p)
     Ops copies = {0};
     for (int i = 0; i < p->reads.count; i++)
         if (p->reads.at[i].leader == i) {
-            built[i] = build_copy_for(p, i, outputs);
+            built[i] = (p->reshape ? build_reshaped_copy_for : build_copy_for)(p, i, outputs);
             PUSH(copies, built[i].op);
         }
     for (int i = 0; i < p->reads.count; i++) {
@@ -358,14 +418,17 @@ static Ops build_copies(Producer *p)
         }
         replace_op(read->op, VALUES(build_shaped_cast(at, part, result(read->op, 0)->type)));
     }
+    if (p->reshape && !op_has_uses(p->reshape))
+        erase_op(p->reshape);
     erase_if_unused(op);
     return copies;
 }
 
 static bool describe_producer(Producer *p, Op *op, Diagnostic *why)
 {
-    if (has_trait(op, STRUCTURED) || p->fusion->must_pay ? !is_fusable(op, why)
-                                                         : !expect_tileable(op, why))
+    if (has_trait(op, STRUCTURED) || (p->fusion->must_pay && !is_winograd(op))
+            ? !is_fusable(op, why)
+            : !expect_tileable(op, why))
         return false;
     if (!op->num_results || !is_pure(op))
         return refuse(why, op, "only ops on tensors without side effects can be fused");

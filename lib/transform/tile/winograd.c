@@ -15,6 +15,19 @@ Slice winograd_slice(const Op *op, int index, Slice box)
     return slice_at(map_apply(w.corner, box.offsets), sizes);
 }
 
+Slice winograd_output_box(const Op *op, Slice slice)
+{
+    Winograd w = winograd_of(op);
+    Slice box = slice_copy(whole_slice(operand(op, w.transformed)));
+    for (int dim = 0; dim < PLAIN_RANK; dim++) {
+        Term term = sum_of(w.corner->results[dim]).terms.at[0];
+        Expr *step = expr_constant(term.factor);
+        box.offsets.at[term.atom->number] = expr_binary(EXPR_FLOORDIV, slice.offsets.at[dim], step);
+        box.sizes.at[term.atom->number] = expr_binary(EXPR_FLOORDIV, slice.sizes.at[dim], step);
+    }
+    return box;
+}
+
 void build_winograd_checks(Op *op)
 {
     Winograd w = winograd_of(op);
