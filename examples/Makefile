@@ -6,7 +6,7 @@ CFLAGS ?= -O2
 export PATH := $(abspath $(BIN)):$(PATH)
 
 # Each has its transformed IR in $(OUT)/NAME.mlir, and names its source under check-NAME.
-KERNELS = dense stepwise levels packed-matmul
+KERNELS = dense stepwise levels packed-matmul im2col winograd
 
 all: $(KERNELS:%=$(OUT)/%.o) $(OUT)/matmul.o
 
@@ -46,6 +46,11 @@ check: check-share
 $(OUT)/packed-matmul.mlir: matmul.mlir packed-matmul.yaml | $(OUT)
 	ir-compile -c packed-matmul.yaml --print-ir $< -o $@
 check-packed-matmul: matmul.mlir
+
+# One convolution by two algorithms, each a band of rows at a time.
+$(OUT)/im2col.mlir $(OUT)/winograd.mlir: $(OUT)/%.mlir: conv.mlir %.yaml | $(OUT)
+	ir-compile -c $*.yaml --print-ir $< -o $@
+check-im2col check-winograd: conv.mlir
 
 $(OUT)/%.c: $(OUT)/%.mlir
 	ir-emit-c $(EMIT_FLAGS) $< -o $@ --header $(@:.c=.h)

@@ -15,6 +15,12 @@ setup() {
     [[ $output == *"MISSING PEERS: oneDNN, OpenBLAS, BLIS, MKL, LIBXSMM"* ]]
 }
 
+@test "each scheduled example is checked beside the default plan" {
+    ROWS=examples PEERS=none BENCH_SECONDS=0 run -0 "$root/test/bench/run"
+    [[ $output == *"scheduled examples, ours: geometric mean"*"over 3 rows"* ]]
+    [[ $output == *"scheduled examples, yaml: geometric mean"*"over 3 rows"* ]]
+}
+
 @test "the harness catches a kernel that leaves one element unwritten" {
     cat >kernel.c <<'END'
 static int copy(const float *x, float *y, int count)

@@ -82,6 +82,20 @@ setup() {
     rewrites im2col
 }
 
+@test "once the product is tiled and fused, only a tile of the windows exists" {
+    for layout in 'nhwc_hwcf 2x8x9x3 3x3x3x5 2x6x7x5 1,14 1,4 0,7,0,5' \
+        'nchw_fchw 2x3x8x9 5x3x3x3 2x5x6x7 1,0,7 1,0,16,9'; do
+        read -r name image filter output tilings <<<"$layout"
+        conv "conv_2d_$name" "$image" "$filter" "$output"
+        rewrites im2col --set-tag product
+        for sizes in $tilings; do
+            ir-tile --tag product --sizes "$sizes" out.mlir | ir-fuse -o fused.mlir
+            run -1 grep -E 'tensor<2x(42x27|27x42)xf32>' fused.mlir
+            assert_same_results in.mlir fused.mlir
+        done
+    done
+}
+
 @test "a linalg.generic is recognised by its maps" {
     generic_conv 'c, k + i' '%next = arith.addf %term, %sum : f32'
     rewrites im2col
@@ -179,6 +193,19 @@ setup() {
     fails_with 1 'computed together' ir-tile --op linalg.winograd_input_transform --sizes 2 out.mlir
     fails_with 1 'read their output' \
         ir-tile --op linalg.winograd_output_transform --sizes 0,0,2 --overlap 2 out.mlir
+}
+
+@test "once the output transform is tiled and fused, only a row of tiles exists" {
+    conv conv_2d_nhwc_fhwc 2x11x8x5 3x3x3x5 2x9x6x3
+    rewrites winograd --m 2 --r 3
+    local rows=(--op linalg.winograd_output_transform --sizes "0,0,2")
+    ir-tile "${rows[@]}" out.mlir | ir-fuse -o first.mlir
+    ir-fuse "${rows[@]}" out.mlir -o second.mlir
+    grep -q 'tensor<16x30x' out.mlir
+    for fused in first.mlir second.mlir; do
+        run -1 grep -E 'tensor<(16x30|4x4x5x3x2)x' $fused
+        assert_same_results in.mlir $fused
+    done
 }
 
 @test "the transforms compile to the interpreter's bits, as vectors too" {

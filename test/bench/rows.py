@@ -21,6 +21,7 @@ STANDARD = {
 
 # These rows also run the schedule of this name in examples/, which is written for their shape.
 EXAMPLES = {
+    "packed-matmul": "gemm 250 387 129",
     "im2col": "conv 58 64 64 3 1",
     "winograd": "conv 58 64 64 3 1",
 }

@@ -316,7 +316,7 @@ static void take_over_start(Producer *p, const Start *start, uint64_t taken)
             Op *op = reads.at[j];
             if (op->mark != taken)
                 PUSH(p->reads, (Read){op, start->index, true, op,
-                                      tile_of_slice(p, start->index, slice_of(op))});
+                                      .tile = tile_of_slice(p, start->index, slice_of(op))});
             op->mark = taken;
         }
     }

@@ -19,7 +19,13 @@ def decomposed(_: Choices) -> Command:
 
 def tiled_transform(c: Choices) -> Command:
     op = f"linalg.winograd_{c.pick(['output', 'input', 'filter'])}_transform"
-    return ["ir-tile", "--op", op, "--sizes", f"0,0,{numbers(c, [1, 2, 0, 3])}"]
+    return [c.pick(["ir-tile", "ir-fuse"]), "--op", op, "--sizes", f"0,0,{numbers(c, [1, 2, 0, 3])}"]
+
+
+def fused_product(c: Choices) -> Command:
+    """Slices of the reshapes round a product, whether or not they hold whole rows."""
+    sizes = numbers(c, [0, 1, 2, 3, 4, 6, 9, 14])
+    return [c.pick(["ir-tile", "ir-fuse"]), "--interface", "contraction", "--sizes", sizes]
 
 
 def needs_convolution(steps: list[Command]) -> bool:
@@ -27,4 +33,4 @@ def needs_convolution(steps: list[Command]) -> bool:
     return any(word in (*ROWS, "winograd") for step in steps for word in step)
 
 
-STEPS: list[Step] = [exactly, exactly, by_winograd, by_winograd, decomposed, tiled_transform]
+STEPS: list[Step] = [*[exactly, by_winograd, fused_product] * 2, decomposed, tiled_transform]
