@@ -40,6 +40,18 @@ EOF
     [ "$(count memref.dealloc out.mlir)" -eq 0 ]
 }
 
+@test "a view with the one default stride is reshaped as a plain buffer is" {
+    cat >view.mlir <<'EOF'
+func.func @f(%x: tensor<9xi32>) -> tensor<2x2xi32> {
+  %s = tensor.extract_slice %x[0] [4] [1] : tensor<9xi32> to tensor<4xi32>
+  %e = tensor.expand_shape %s [[0, 1]] output_shape [2, 2] : tensor<4xi32> into tensor<2x2xi32>
+  return %e : tensor<2x2xi32>
+}
+EOF
+    transforms view.mlir ir-bufferize
+    grep -q 'into memref<2x2xi32>' out.mlir
+}
+
 @test "signatures can stay on tensors" {
     transforms in.mlir ir-bufferize -c "$root/examples/options/bufferize.yaml"
     [ "$(count 'func.func.*memref\|linalg.*tensor' out.mlir)" -eq 0 ]

@@ -6,6 +6,7 @@ UBSan, and compared with the interpreted originals. A failure is shrunk and prin
 
 import argparse
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -99,7 +100,11 @@ class Bench:
     def compile(self, cases: list[Case]) -> None:
         """The cases have one target and one --fp, so their functions fit one module."""
         head = cases[0].result.partition("\n")[0]
-        functions = "".join(case.result.partition("\n")[2].rstrip()[:-1] for case in cases)
+        functions = "".join(
+            # Each case may have made a global of the same name.
+            re.sub(r"@\w+_data\w*", rf"\g<0>_of_{i}", case.result.partition("\n")[2].rstrip()[:-1])
+            for i, case in enumerate(cases)
+        )
         module = f"{head}\n{functions}}}\n"
         if self.options.mlir_opt:
             self.expect([self.options.mlir_opt], module)

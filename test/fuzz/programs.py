@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from bodies import Body, is_float
 from choices import Choices
+from transfers import COLUMNS, ROWS, TransferNest
 
 SIZES = [3, 1, 2, 4, 5, 7, 8, 9, 13, 16, 17, 19, 32, 35, 70]
 MAX_POINTS = 8000
@@ -365,11 +366,21 @@ def add_reshape(p: Program) -> None:
         p.choices.pick([add_elementwise, add_generic])(p)
 
 
+def add_transfer_nest(p: Program) -> None:
+    if "%pad = arith.constant 5 : i32" in p.lines:
+        return
+    buffer, nest = p.argument([ROWS, COLUMNS], "i32"), TransferNest(p.choices, p.kind)
+    nest.type = buffer.type()
+    p.values.append(replace(buffer, name=nest.build(buffer.name)))
+    p.lines += nest.lines
+
+
 OPS: list[Callable[[Program], None]] = [
     add_elementwise,
     *[add_generic] * 4,
     *[add_product] * 2,
     add_convolution,
     add_reshape,
+    add_transfer_nest,
     lambda p: p.choices.pick([add_padding, add_packing])(p),
 ]

@@ -29,6 +29,8 @@ static Type *view_type(Type *source, Ints shape, Ints strides, int64_t offset)
 bool has_identity_layout(Type *memref)
 {
     Attr *layout = memref->layout;
+    if (layout && layout->kind == ATTR_STRIDED)
+        return layout == strided_attr(INTS(1), 0);
     return !layout || (layout->kind == ATTR_AFFINE_MAP && map_is_identity(layout->map));
 }
 

@@ -23,5 +23,5 @@ Type *expanded_type(Type *source, DimGroups groups, Ints shape);
 /* NULL if the strides show that a group is not contiguous. */
 Type *collapsed_type(Type *source, DimGroups groups);
 
-/* The layout is the default one, or a map that spells it out. */
+/* The layout is the default one, or a map or the one stride that spells it out. */
 bool has_identity_layout(Type *memref);
