@@ -35,21 +35,49 @@ Value *forall_shared(const Op *forall, int output)
     return arguments.at[arguments.count - forall->num_results + output];
 }
 
-Op *forall_with_more(Op *forall, Values outputs)
+static Values forall_outputs(const Op *forall)
 {
-    Values operands = op_operands(forall);
+    return operand_range(forall, forall->num_operands - forall->num_results, forall->num_results);
+}
+
+static Op *take_over_body(Op *forall, Values outputs)
+{
+    Values operands = operand_range(forall, 0, forall->num_operands - forall->num_results);
     PUSH_ALL(operands, outputs);
     Ints segments = ints_copy(attr_ints(op_attr(forall, "operandSegmentSizes")));
-    int count = (int)(LAST(segments) += outputs.count);
-    Op *wider = build(
-        builder_before(forall), SCF_FORALL, operands,
-        types_of((Values){operands.at + operands.count - count, count, 0}),
+    LAST(segments) = outputs.count;
+    Op *successor = build(
+        builder_before(forall), SCF_FORALL, operands, types_of(outputs),
         dictionary_with(forall->attrs, "operandSegmentSizes", dense_array_attr(32, segments)));
-    move_region(&forall->regions[0], &wider->regions[0]);
+    move_region(&forall->regions[0], &successor->regions[0]);
+    return successor;
+}
+
+Op *forall_with_more(Op *forall, Values outputs)
+{
+    Values all = forall_outputs(forall);
+    PUSH_ALL(all, outputs);
+    Op *wider = take_over_body(forall, all);
     for (int i = 0; i < outputs.count; i++)
         named(block_add_argument(op_body(wider), outputs.at[i]->type), "shared");
     replace_op(forall, (Values){op_results(wider).at, forall->num_results, 0});
     return wider;
+}
+
+Op *forall_without(Op *forall, int output)
+{
+    Values results = forall_outputs(forall), kept = {0};
+    for (int i = 0; i < results.count; i++)
+        if (i != output)
+            PUSH(kept, results.at[i]);
+    Value *shared = forall_shared(forall, output);
+    replace_uses_within(shared, results.at[output], forall);
+    block_erase_argument(op_body(forall), shared->index);
+    Op *narrower = take_over_body(forall, kept);
+    for (int i = 0; i < kept.count; i++)
+        results.at[i + (i >= output)] = result(narrower, i);
+    replace_op(forall, results);
+    return narrower;
 }
 
 void build_parallel_insert(Op *forall, Value *part, int output, Slice slice)

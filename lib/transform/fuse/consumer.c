@@ -189,6 +189,26 @@ static Values consume_chain(Consumer *c, Chain chain, Values outputs)
     return outputs;
 }
 
+static void read_from_start(Op *read, Value *start)
+{
+    set_operand(read, 0, start);
+    if (!defined_by(start, TENSOR_EMPTY))
+        return;
+    Builder *at = builder_before(read);
+    Type *type = result(read, 0)->type;
+    Value *fresh = build_empty(at, extents_of(result(read, 0)), type->element);
+    replace_op(read, VALUES(build_shaped_cast(at, fresh, type)));
+}
+
+/* Dead code goes by itself, but for what an scf.forall inserts. */
+static void stop_sharing(Op *insert)
+{
+    Op *forall = op_parent(op_parent(insert));
+    int output = operand(insert, 1)->index - forall_shared(forall, 0)->index;
+    erase_op(insert);
+    forall_without(forall, output);
+}
+
 /* A tensor that nothing reads any more need not be kept: its tiles start from its first value. */
 static void release_source(Value *end)
 {
@@ -201,18 +221,10 @@ static void release_source(Value *end)
     Links tiles = partition_tiles(&partition);
     for (int i = 0; i < tiles.count; i++) {
         Ops reads = reads_of_tile(tiles.at[i]);
-        for (int j = 0; j < reads.count; j++) {
-            Op *read = reads.at[j];
-            set_operand(read, 0, partition.start);
-            if (origin->kind != TENSOR_EMPTY)
-                continue;
-            Builder *at = builder_before(read);
-            Type *type = result(read, 0)->type;
-            Value *fresh = build_empty(at, extents_of(result(read, 0)), type->element);
-            replace_op(read, VALUES(build_shaped_cast(at, fresh, type)));
-        }
+        for (int j = 0; j < reads.count; j++)
+            read_from_start(reads.at[j], partition.start);
         if (tiles.at[i]->op->kind == TENSOR_PARALLEL_INSERT_SLICE)
-            erase_op(tiles.at[i]->op);
+            stop_sharing(tiles.at[i]->op);
     }
 }
 
@@ -233,14 +245,16 @@ static void consume(Consumer *c)
     c->s = structured_of(op = prepare_for_tiles(op, c->cut));
     Values outputs = c->in_place ? NO_VALUES : operand_range(op, c->s.num_inputs, c->s.num_inits);
     outputs = consume_chain(c, c->sources[c->leader]->chain, outputs);
-    Values sources = op_operands(ends);
-    set_operands(ends, NO_VALUES);
+    Value *leader = operand(ends, c->leader);
     if (c->in_place && result(op, 0)->name)
-        sources.at[c->leader]->name = result(op, 0)->name;
-    replace_op(op, c->in_place ? VALUES(sources.at[c->leader]) : outputs);
-    for (int i = 0; i < sources.count; i++)
+        leader->name = result(op, 0)->name;
+    replace_op(op, c->in_place ? VALUES(leader) : outputs);
+    for (int i = ends->num_operands - 1; i >= 0; i--) {
+        Value *end = operand(ends, i);
+        set_operands(ends, operand_range(ends, 0, i));
         if (c->sources[i])
-            release_source(sources.at[i]);
+            release_source(end);
+    }
 }
 
 /* The last tensor to be finished is the only one whose loops can see all the others. */

@@ -83,18 +83,9 @@ static bool absorb_blocking_expansion(Op **op, int index, const Fusion *fusion, 
 {
     Op *expand = defined_by(operand(*op, index), TENSOR_EXPAND_SHAPE);
     Op *source = expand ? operand(expand, 0)->op : NULL;
-    if (!source || (!ends_tiles(source) && !has_trait(source, STRUCTURED)) ||
-        (follows_anchor(*op) && !follows_anchor_by(*op, index)))
+    if (!source || (!ends_tiles(source) && !has_trait(source, STRUCTURED)))
         return false;
     return absorb_expansion(op, index, fusion, why);
-}
-
-static bool visit_expansions(Op *op, const Fusion *fusion)
-{
-    if (!fuse_operands(absorb_blocking_expansion, &op, fusion, &(Diagnostic){0}))
-        return false;
-    fuse_operands(merge_producer, &op, fusion, &(Diagnostic){0});
-    return true;
 }
 
 static bool noted(bool is_fused, const Op *op, const char *neighbour)
@@ -106,7 +97,11 @@ static bool noted(bool is_fused, const Op *op, const char *neighbour)
 
 static bool visit_consumer(Op *op, const Fusion *fusion)
 {
-    return noted(fuse_consumer(op, fusion, &(Ops){0}, &(Diagnostic){0}), op, "producer");
+    bool is_reshaped = fuse_operands(absorb_blocking_expansion, &op, fusion, &(Diagnostic){0});
+    if (is_reshaped)
+        fuse_operands(merge_producer, &op, fusion, &(Diagnostic){0});
+    return noted(fuse_consumer(op, fusion, &(Ops){0}, &(Diagnostic){0}), op, "producer") ||
+           is_reshaped;
 }
 
 static bool visit_producer(Op *op, const Fusion *fusion)
@@ -117,10 +112,6 @@ static bool visit_producer(Op *op, const Fusion *fusion)
 bool fuse_function(Op *function, const Fusion *fusion)
 {
     bool changed = fuse_all_bodies(function, fusion);
-    if (visit_ops(function, false, visit_expansions, fusion)) {
-        simplify(function);
-        changed = true;
-    }
     return visit_to_fixpoint(function, visit_consumer, visit_producer, fusion) || changed;
 }
 

@@ -157,7 +157,8 @@ bool partition_ending_at(Value *end, Partition *partition)
         !trace_chain(end, NULL, extents_of(end), &partition->chain, &(Slice){0}))
         return false;
     partition->start = link_source(&partition->chain.at[0])->value;
-    return true;
+    /* One insertion of everything is no tiling. */
+    return partition->chain.count > 1 || partition->chain.at[0].body.count;
 }
 
 /* What the user makes of the tensor by updating it, or NULL. */

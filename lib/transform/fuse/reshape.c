@@ -45,13 +45,20 @@ static bool can_absorb(Op *op, const Op *reshape, const Fusion *fusion, Diagnost
     for (int i = 0; i < op->num_operands; i++)
         if (operand(op, i)->type->layout || is_vector(operand(op, i)->type))
             return refuse(why, op, "operand %d cannot be reshaped", i);
-    bool splits_reduction = !is_elementwise(&s) && reshape->kind == TENSOR_COLLAPSE_SHAPE;
-    if (fusion->must_pay && (is_product(&s) || splits_reduction || reshape->block != op->block))
+    bool expands = reshape->kind == TENSOR_COLLAPSE_SHAPE || operand(reshape, 0)->op == op;
+    if (fusion->must_pay &&
+        (is_product(&s) || (expands && !is_elementwise(&s)) || reshape->block != op->block))
         return refuse(why, op, "other loops would make it slower");
     Value *link = operand(reshape, 0)->op == op ? operand(reshape, 0) : result(reshape, 0);
     return fusion->multi_use || sole_user(link) ||
            refuse(why, op, "the tensor between it and the %s has other users; give --multi-use",
                   reshape->name);
+}
+
+/* Taking the shape of this input would part the op from the loops that make another. */
+static bool strays_from_anchor(Op *op, int index, const Fusion *fusion)
+{
+    return fusion->must_pay && follows_anchor(op) && !follows_anchor_by(op, index);
 }
 
 /* Splitting loops. */
@@ -140,14 +147,14 @@ static Op *expand_op(const Structured *s, Splits splits)
     build_size_checks(s->op);
     Exprs firsts = {0};
     Reshaped new = split_loops(s, splits, &firsts);
-    VEC(DimGroups) groups = {0};
+    DimGroups *groups = NEW_ARRAY(DimGroups, s->maps.count);
     for (int i = 0; i < s->maps.count; i++)
-        PUSH(groups, expand_operand(s, i, splits, firsts, &new));
+        groups[i] = expand_operand(s, i, splits, firsts, &new);
     Op *op = build_reshaped(s, &new);
     Builder *at = builder_before(s->op);
     Values results = op_results(op);
     for (int i = 0; i < results.count; i++) {
-        Value *collapsed = build_collapse_shape(at, results.at[i], groups.at[s->num_inputs + i]);
+        Value *collapsed = build_collapse_shape(at, results.at[i], groups[s->num_inputs + i]);
         results.at[i] = build_shaped_cast(at, collapsed, result(s->op, i)->type);
     }
     replace_op(s->op, results);
@@ -158,13 +165,14 @@ static Op *expand_op(const Structured *s, Splits splits)
 static bool read_directly(Op **op, int index, Value *source, Exprs positions, Diagnostic *why)
 {
     Structured s = structured_of(*op);
+    AffineMap *map = affine_map(s.num_loops, 0, positions);
     AffineMaps maps = {0};
-    PUSH_ALL(maps, s.maps);
-    maps.at[index] = affine_map(s.num_loops, 0, positions);
+    for (int i = 0; i < s.maps.count; i++)
+        PUSH(maps, i == index ? map : s.maps.at[i]);
     if (!bounds_every_loop(maps, s.num_loops))
         return refuse(why, *op, "only input %d gives one of its loops an extent", index);
     build_size_checks(*op);
-    *op = with_map(*op, index, maps.at[index]);
+    *op = with_map(*op, index, map);
     set_operand(*op, index, source);
     return true;
 }
@@ -178,7 +186,7 @@ bool absorb_collapse(Op **op, int index, const Fusion *fusion, Diagnostic *why)
     Value *source = operand(collapse, 0);
     DimGroups groups = reassociation_of(collapse);
     Splits splits;
-    if (fusion->must_pay && follows_anchor(*op) && !follows_anchor_by(*op, index))
+    if (strays_from_anchor(*op, index, fusion))
         return refuse(why, *op, "it could no longer follow the tiles of its producer");
     if (!groups.count) {
         if (!read_directly(op, index, source, constant_exprs(ints_filled(source->type->rank, 0)),
@@ -296,7 +304,7 @@ static DimGroups collapse_operand(const Structured *s, int index, LoopSet follow
     Exprs positions = {0};
     for (int dim = 0; dim < s->maps.at[index]->count; dim++) {
         Expr *old = s->maps.at[index]->results[dim];
-        if (!(loops_in(old) & followers)) {
+        if (!dim || !(loops_in(old) & followers)) {
             PUSH(groups, (Ints){0});
             PUSH(positions, expr_substitute(old, renamed, (Exprs){0}));
         }
@@ -312,16 +320,16 @@ static Op *collapse_op(const Structured *s, DimGroups merged, LoopSet followers)
     build_size_checks(s->op);
     Exprs renamed;
     Reshaped new = merge_loops(s, merged, followers, &renamed);
-    VEC(DimGroups) groups = {0};
+    DimGroups *groups = NEW_ARRAY(DimGroups, s->maps.count);
     for (int i = 0; i < s->maps.count; i++)
-        PUSH(groups, collapse_operand(s, i, followers, renamed, &new));
+        groups[i] = collapse_operand(s, i, followers, renamed, &new);
     Op *op = build_reshaped(s, &new);
     Builder *at = builder_before(s->op);
     Values results = op_results(op);
     for (int i = 0; i < results.count; i++) {
         Value *init = structured_init(s, i);
         Value *expanded =
-            build_expand_shape(at, results.at[i], groups.at[s->num_inputs + i], extents_of(init));
+            build_expand_shape(at, results.at[i], groups[s->num_inputs + i], extents_of(init));
         results.at[i] = build_shaped_cast(at, expanded, init->type);
     }
     replace_op(s->op, results);
@@ -357,7 +365,7 @@ bool absorb_expansion(Op **op, int index, const Fusion *fusion, Diagnostic *why)
         return false;
     DimGroups groups = reassociation_of(expand), merged = ZEROED(DimGroups, s.num_loops);
     LoopSet taken = 0, followers = 0;
-    bool merges_all = groups.count > 0;
+    bool merges_all = groups.count > 0 && !strays_from_anchor(*op, index, fusion);
     for (int i = 0; i < groups.count && merges_all; i++) {
         Ints loops = ints_permuted(map_dims(s.maps.at[index]), groups.at[i]);
         merges_all = loops.count == 1 || can_merge(&s, loops, &taken);
