@@ -90,6 +90,16 @@ load helpers/padding
     assert_same_results_native in.mlir packed.5.mlir
 }
 
+@test "a size of zero survives lowering and vectorizing" {
+    product 0 7 9
+    ir-pack --sizes 0,4,2 in.mlir -o packed.mlir
+    ir-vectorize packed.mlir -o vector.mlir
+    ir-pack --do lower-unpack packed.mlir -o lowered.mlir
+    [ "$(count linalg.unpack lowered.mlir)" = 0 ]
+    assert_same_results in.mlir vector.mlir
+    assert_same_results in.mlir lowered.mlir
+}
+
 @test "what cannot be packed is refused" {
     local pack=(ir-pack --interface linalg in.mlir)
     reduction f32 '%r = arith.addf %x, %acc : f32' '4 - k'

@@ -180,7 +180,7 @@ END
     [ "$(count '= linalg\.\|tensor.pad' out.mlir)" = 0 ]
     assert_same_results in.mlir out.mlir --shape 13x9,9x35,13x35
     ir-lower-vector out.mlir | ir-emit-c -o out.c
-    grep -q 'b_packed.*workspace' out.c
+    grep -q 'b_packed = .*scratch' out.c
     fails_with 1 "operand 2 is not an input" ir-pad --op linalg.matmul --pack 2 in.mlir
     fails_with 2 "pack chooses the layout itself" ir-pad --pack 1 --dims 0 in.mlir
 }

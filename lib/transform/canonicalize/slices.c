@@ -161,8 +161,10 @@ bool simplify_insert_slice(Op *op)
         !says_no_more(shape_of(part->type), part_sizes) ||
         (!is_whole && !is_in_range(slice, into->type)))
         return false;
-    return replace_by_refined(op,
-                              VALUES(build_insert_slice(builder_before(op), part, into, slice)));
+    /* From a type with dynamic sizes, the builder could not tell which dims of size 1 it has. */
+    Builder *at = builder_before(op);
+    part = build_shaped_cast(at, part, with_shape(part->type, part_sizes));
+    return replace_by_refined(op, VALUES(build_insert_slice(at, part, into, slice)));
 }
 
 bool simplify_structured(Op *op)

@@ -108,6 +108,8 @@ LoweredPacking lower_unpack(Op *unpack)
 {
     Builder *at = builder_before(unpack);
     Value *into = operand(unpack, 1);
+    if (ints_find(static_values(extents_of(into)), 0) >= 0)
+        return (LoweredPacking){.result = replace_with_tensor(unpack, into)};
     Blocking blocking = blocking_of(unpack);
     Value *packed = build_as_static(at, operand(unpack, 0));
     Value *empty = build_empty(at, blocking.split_sizes, packed->type->element);

@@ -132,6 +132,8 @@ static Value *build_padded(Builder *at, Value *source, Exprs low, Exprs sizes, V
     if (fills_all(source, sizes))
         return source;
     Value *empty = build_empty(at, sizes, source->type->element);
+    if (ints_find(static_values(extents_of(source)), 0) >= 0)
+        return build_fill(at, padding, empty);
     Slice interior = slice_at(low, extents_of(source));
     return build_border(at, build_insert_slice(at, source, empty, interior), interior, padding);
 }

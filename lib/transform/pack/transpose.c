@@ -4,7 +4,6 @@
 #include "dialect/arith/build.h"
 #include "dialect/linalg/pack.h"
 #include "transform/common/build_index.h"
-#include "transform/common/constants.h"
 #include "transform/common/tags.h"
 #include "transform/pack/pack.h"
 #include "transform/pad/pad.h"
@@ -40,9 +39,7 @@ static Value *build_reordered(Builder *at, Value *packed, Ints order)
     }
     if (fill_value_of(packed))
         return build_fill(at, fill_value_of(packed), build_empty(at, sizes, packed->type->element));
-    Value *transposed = build_transposed(at, packed, order);
-    Attr *constant = evaluate_constant(transposed);
-    return name_after(constant ? build_constant(at, constant) : transposed, packed, "", NULL);
+    return name_after(build_transposed(at, packed, order), packed, "", NULL);
 }
 
 static bool unpacks(const Use *use, int outer_dims)

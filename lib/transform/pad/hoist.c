@@ -5,8 +5,10 @@
  *                                          use %packed[j / step]
  */
 #include "analysis/bounds.h"
+#include "dialect/arith/build.h"
 #include "dialect/scf/build.h"
 #include "support/intern.h"
+#include "transform/common/constants.h"
 #include "transform/common/padding.h"
 #include "transform/expand/composite.h"
 #include "transform/pad/pad.h"
@@ -187,7 +189,12 @@ Value *build_transposed(Builder *at, Value *tensor, Ints permutation)
         sizes.at[dim] = extent_of(tensor, (int)permutation.at[dim]);
     tensor =
         build_shaped_cast(at, tensor, with_shape(tensor->type, static_values(extents_of(tensor))));
-    return build_transpose(at, tensor, build_empty(at, sizes, tensor->type->element), permutation);
+    Value *empty = build_empty(at, sizes, tensor->type->element);
+    Value *transposed = build_transpose(at, tensor, empty, permutation);
+    Attr *constant = evaluate_constant(transposed);
+    /* A splat may stand for a fill or a tensor.empty, which are better left writable. */
+    bool folds = constant && (constant->count > 1 || constant_of(tensor));
+    return folds ? build_constant(at, constant) : transposed;
 }
 
 static Value *build_one_tile(Builder *at, const PaddedTile *tile, Slice slice, Exprs low)

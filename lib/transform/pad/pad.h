@@ -87,5 +87,5 @@ Exprs with_loop_index(Exprs exprs, const Op *loop, Expr *index);
 Exprs bounding_sizes(Exprs sizes);
 /* The parts of the nest behind what `build_packed_tile` returned. */
 Hoisted packing_nest_of(const PaddedTile *tile, Value *packed);
-/* A new tensor whose dim i is dim `permutation[i]` of `tensor`. */
+/* A new tensor whose dim i is dim `permutation[i]` of `tensor`; a constant gives a constant. */
 Value *build_transposed(Builder *at, Value *tensor, Ints permutation);

@@ -159,6 +159,8 @@ bool promote_operands(const Context *context, Op *op, Promotion how, Promoted *m
     Promoter self = {.s = structured_of(op), .how = how};
     if (!choose_operands(&self, why))
         return false;
+    if (ints_find(static_values(loop_extents(&self.s)), 0) >= 0)
+        return refuse(why, op, "it has no iterations");
     bool fills = false;
     for (int i = 0; i < op->num_operands; i++) {
         if (self.is_promoted.at[i] && !can_copy(&self.s, i, why))
