@@ -22,6 +22,9 @@ END
 
 @test "native becomes the best built-in target that the processor can run" {
     best=scalar
+    if grep -qw asimd /proc/cpuinfo; then best=neon; fi
+    if grep -qw sve /proc/cpuinfo; then best=sve; fi
+    if grep -qw sse4_2 /proc/cpuinfo; then best=sse4; fi
     if grep -qw avx2 /proc/cpuinfo; then best=avx2; fi
     if grep -qw avx512vl /proc/cpuinfo; then best=avx512; fi
     ir-tile add.mlir | grep -q "ir.target = \"$best\""

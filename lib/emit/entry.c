@@ -50,6 +50,20 @@ static void add_public_parameters(Door *door, bool with_results)
             add_public_parameter(door, i);
 }
 
+/* The caller's strides count vectors, where those are the elements; the function's count numbers.
+ */
+static Strings with_scaled_strides(Printer *p, Type *written, Strings names)
+{
+    if (!is_vector(written->element))
+        return names;
+    names.at = arena_copy(names.at, (size_t)names.count * sizeof *names.at);
+    for (int i = names.count - dynamic_stride_dims(written).count; i < names.count; i++)
+        names.at[i] = declare_constant(
+            p, "int64_t", names.at[i],
+            FILL("$0 * $1", int_literal(element_count(written->element)), names.at[i]));
+    return names;
+}
+
 static void bind_argument(Door *door, Value *argument, int position)
 {
     Printer *p = &door->p;
@@ -62,6 +76,7 @@ static void bind_argument(Door *door, Value *argument, int position)
         return;
     }
     if (is_memref(type)) {
+        names = with_scaled_strides(p, written, names);
         bind_parts(p, argument, !is_memref(written), false, &names);
         return;
     }

@@ -16,6 +16,7 @@ struct Executable {
 
 /* The shell splits the variables into words, as make would; the paths stay whole arguments. */
 static const char compile_command[] = "exec ${CC:-cc} -O2 $CFLAGS \"$@\" $LDFLAGS $LDLIBS -lm";
+static const char run_command[] = "exec $RUNNER \"$@\"";
 
 static void redirect_calls(Op *module, const Map *new_names)
 {
@@ -108,10 +109,10 @@ static bool call(const Executable *executable, int index, Arrays arguments, Outc
         return false;
     text_free(file);
     remove(executable->output_path);
-    const char *problem =
-        run_process(LIST(Strings, const char *, executable->path, formatted("%d", index),
-                         executable->input_path, executable->output_path),
-                    executable->printed_path);
+    const char *problem = run_process(LIST(Strings, const char *, "/bin/sh", "-c", run_command,
+                                           "sh", executable->path, formatted("%d", index),
+                                           executable->input_path, executable->output_path),
+                                      executable->printed_path);
     if (!problem && !read_file(executable->output_path, file, error))
         problem = "ended the program instead of returning";
     if (!problem)

@@ -1,6 +1,7 @@
 /* What the files of lib/target share about a target, and what the C emitter reads. */
 #pragma once
 
+#include "target/rows/outline.h"
 #include "target/rows/template.h"
 #include "target/target.h"
 
@@ -9,11 +10,12 @@ typedef struct Intrinsics {
     const Yaml *changes; /* how it differs from that one, or NULL */
 
     Strings cpu_flags;
-    const char *header, *attribute;
+    const char *architecture, *detect, *header, *attribute;
     Strings include;
     const Yaml *vectors, *tables;
 
-    bool is_loaded; /* the tables are read when a register is first asked for */
+    bool is_loaded; /* a type's tables are read when its register is first asked for */
+    VEC(Outline *) stock_vectors, stock_tables; /* of `include`, from last to first */
     VEC(Rows *) registers;
     Map helpers;
 } Intrinsics;

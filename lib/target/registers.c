@@ -35,71 +35,104 @@ static Rows *related_register(const Rows *rows, const char *qualifier)
     return element ? register_for(rows->owner, element, rows->lanes) : NULL;
 }
 
-static bool add_register(const Target *target, const Yaml *entry, const Yaml *tables,
-                         Diagnostic *error)
+static bool add_register(const Target *target, const char *name)
 {
     Intrinsics *intrinsics = (Intrinsics *)target->intrinsics;
-    size_t split = strcspn(entry->key, "x");
-    Type *element = element_named(entry->key, split);
-    long lanes = entry->key[split] ? strtol(entry->key + split + 1, NULL, 10) : 0;
-    if (!element || lanes < 1 || lanes > MAX_LANES || entry->kind != YAML_LIST)
-        return fail(error, entry->key_location,
-                    "expected a register type and its tables, such as 'f32x8: [float, any]'");
-    Rows *rows = NEW(Rows);
-    *rows = (Rows){.element = element,
-                   .lanes = (int)lanes,
-                   .helpers = &intrinsics->helpers,
-                   .related = related_register,
-                   .owner = (void *)target};
-    for (int i = 0; i < entry->items.count; i++)
-        if (entry->items.at[i]->kind == YAML_TEXT)
-            PUSH(rows->tables, yaml_get(tables, entry->items.at[i]->text));
-    rows_define(rows, "name", formatted("%sx%ld", type_text(element), lanes));
-    rows_define(rows, "lanes", formatted("%ld", lanes));
-    rows_define(rows, "bits", formatted("%ld", lanes * element->width));
-    rows_define(rows, "positions", ints_text(ints_iota((int)lanes)));
+    size_t split = strcspn(name, "x");
+    Type *element = element_named(name, split);
+    long lanes = name[split] ? strtol(name + split + 1, NULL, 10) : 0;
+    if (!element || lanes < 1 || lanes > MAX_LANES)
+        return false;
+    Rows rows = {.element = element,
+                 .lanes = (int)lanes,
+                 .name = name,
+                 .helpers = &intrinsics->helpers,
+                 .related = related_register,
+                 .owner = (void *)target};
     if (lanes * element->width <= target->vector_bits)
-        PUSH(intrinsics->registers, rows);
+        PUSH(intrinsics->registers, arena_copy(&rows, sizeof rows));
     return true;
 }
 
-/* A mask is of no use with more lanes than any vector that it could go with. */
-static void drop_long_masks(Intrinsics *intrinsics)
+static void add_table(Rows *rows, const Yaml *table)
+{
+    if (table)
+        PUSH(rows->tables, table);
+}
+
+/* The target's own tables come first, and then those of each included file, from the last. */
+static Rows *with_tables(const Intrinsics *intrinsics, Rows *rows)
+{
+    if (!rows || rows->expanded.count)
+        return rows;
+    const Yaml *names = yaml_get(intrinsics->vectors, rows->name);
+    for (int i = 0; !names; i++)
+        names = outline_get(intrinsics->stock_vectors.at[i], rows->name);
+    for (int file = -1; file < intrinsics->stock_tables.count; file++)
+        for (int i = 0; i < names->items.count; i++) {
+            const char *name = names->items.at[i]->text;
+            if (name)
+                add_table(rows, file < 0 ? yaml_get(intrinsics->tables, name)
+                                         : outline_get(intrinsics->stock_tables.at[file], name));
+        }
+    rows_define(rows, "name", formatted("%sx%d", type_text(rows->element), rows->lanes));
+    rows_define(rows, "lanes", formatted("%d", rows->lanes));
+    rows_define(rows, "bits", formatted("%d", rows->lanes * rows->element->width));
+    rows_define(rows, "positions", ints_text(ints_iota(rows->lanes)));
+    return rows;
+}
+
+/* Masks and 16-bit floats are worked on through 32-bit lanes, and so have no more than those. */
+static void drop_long_registers(Intrinsics *intrinsics)
 {
     int64_t most_lanes = 0;
     for (int i = 0; i < intrinsics->registers.count; i++)
-        if (intrinsics->registers.at[i]->element->width > 1)
+        if (intrinsics->registers.at[i]->element->width >= 32)
             most_lanes = max_int(most_lanes, intrinsics->registers.at[i]->lanes);
     int kept = 0;
-    for (int i = 0; i < intrinsics->registers.count; i++)
-        if (intrinsics->registers.at[i]->lanes <= most_lanes)
-            intrinsics->registers.at[kept++] = intrinsics->registers.at[i];
+    for (int i = 0; i < intrinsics->registers.count; i++) {
+        Rows *rows = intrinsics->registers.at[i];
+        if (rows->lanes <= most_lanes || (is_integer(rows->element) && rows->element->width > 1))
+            intrinsics->registers.at[kept++] = rows;
+    }
     intrinsics->registers.count = kept;
+}
+
+static bool add_own_registers(const Target *target, Diagnostic *error)
+{
+    const Yaml *vectors = target->intrinsics->vectors, *tables = target->intrinsics->tables;
+    if (vectors && vectors->kind != YAML_MAP)
+        return fail(error, vectors->location, "'vectors' maps register types to lists of tables");
+    if (tables && tables->kind != YAML_MAP)
+        return fail(error, tables->location, "'tables' maps names to tables of rows");
+    for (int i = 0; vectors && i < vectors->items.count; i++) {
+        const Yaml *entry = vectors->items.at[i];
+        if (entry->kind != YAML_LIST || !add_register(target, entry->key))
+            return fail(error, entry->key_location,
+                        "expected a register type and its tables, such as 'f32x8: [float, any]'");
+    }
+    return true;
 }
 
 static bool load_registers(const Target *target, Diagnostic *error)
 {
     Intrinsics *intrinsics = (Intrinsics *)target->intrinsics;
-    const Yaml *included = NULL;
     intrinsics->is_loaded = true;
-    for (int i = 0; i < intrinsics->include.count; i++) {
+    for (int i = intrinsics->include.count - 1; i >= 0; i--) {
         const char *name = intrinsics->include.at[i];
         const Source *source = share_source(formatted("targets/tables/%s.yaml", name));
         if (!source)
             return fail(error, yaml_get(intrinsics->changes, "include")->location,
                         "there are no built-in tables '%s'", name);
-        included = merged_yaml(included, yaml_read(source, error));
+        PUSH(intrinsics->stock_vectors, outline_section(source, "vectors"));
+        PUSH(intrinsics->stock_tables, outline_section(source, "tables"));
+        Strings types = LAST(intrinsics->stock_vectors)->keys;
+        for (int j = 0; j < types.count; j++)
+            add_register(target, types.at[j]);
     }
-    const Yaml *vectors = merged_yaml(yaml_get(included, "vectors"), intrinsics->vectors);
-    const Yaml *tables = merged_yaml(yaml_get(included, "tables"), intrinsics->tables);
-    if (vectors && vectors->kind != YAML_MAP)
-        return fail(error, vectors->location, "'vectors' maps register types to lists of tables");
-    if (tables && tables->kind != YAML_MAP)
-        return fail(error, tables->location, "'tables' maps names to tables of rows");
-    for (int i = 0; vectors && i < vectors->items.count; i++)
-        if (!add_register(target, vectors->items.at[i], tables, error))
-            return false;
-    drop_long_masks(intrinsics);
+    if (!add_own_registers(target, error))
+        return false;
+    drop_long_registers(intrinsics);
     return true;
 }
 
@@ -114,7 +147,7 @@ bool check_registers(const Target *target, Diagnostic *error)
     if (!load_registers(target, error))
         return false;
     for (int i = 0; i < target->intrinsics->registers.count; i++) {
-        Rows *rows = target->intrinsics->registers.at[i];
+        Rows *rows = with_tables(target->intrinsics, target->intrinsics->registers.at[i]);
         if (!row(rows, "type") || !row(rows, "zero") || !can_move(rows, "load") ||
             !can_move(rows, "store"))
             return fail(error, target->intrinsics->changes->location,
@@ -147,7 +180,7 @@ Rows *register_for(const Target *target, Type *element, int64_t lanes)
         if (holds(rows, element) && rows->lanes >= lanes && (!best || rows->lanes < best->lanes))
             best = rows;
     }
-    return best;
+    return with_tables(intrinsics, best);
 }
 
 Rows *register_of(const Target *target, Type *type)

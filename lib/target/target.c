@@ -36,6 +36,8 @@ static const Option machine_keys[] = {
 
 static const Option intrinsics_keys[] = {
     OPTION(Intrinsics, cpu_flags, STRINGS, "what /proc/cpuinfo lists where it runs"),
+    OPTION(Intrinsics, architecture, STRING, "targets in one list must agree on it"),
+    OPTION(Intrinsics, detect, STRING, "a C expression that holds where it runs"),
     OPTION(Intrinsics, header, STRING, "declares the intrinsics"),
     OPTION(Intrinsics, attribute, STRING, "the argument of the C compiler's target attribute"),
     OPTION(Intrinsics, include, STRINGS, "built-in sets of tables"),
@@ -174,20 +176,52 @@ static const Yaml *read_text(const char *name, const char *text, Diagnostic *err
 
 static const Target *native_target(Diagnostic *error)
 {
+    static const char *const best_first[] = {"avx512", "avx2", "sse4", "sve", "neon", "scalar"};
     static const Target *native;
-    if (native)
-        return native;
-    Strings names = stock_names();
-    const Target *best = NULL;
-    for (int i = 0; i < names.count; i++) {
-        const Target *target = build_target(names.at[i], NULL, NULL, error);
-        if (host_has_flags(target->intrinsics->cpu_flags) &&
-            (!best || target->vector_bits > best->vector_bits))
-            best = target;
+    for (int i = 0; !native && i < COUNT_OF(best_first); i++) {
+        if (!host_has_flags(build_target(best_first[i], NULL, NULL, error)->intrinsics->cpu_flags))
+            continue;
+        const char *caches = host_caches();
+        const Yaml *changes = *caches ? read_text("native", caches, error) : NULL;
+        return native = build_target(best_first[i], changes, NULL, error);
     }
-    const char *caches = host_caches();
-    const Yaml *changes = *caches ? read_text("native", caches, error) : NULL;
-    return native = best ? build_target(best->name, changes, NULL, error) : NULL;
+    return native;
+}
+
+static const char *architecture_clash(const Target *target, const Target *later)
+{
+    const char *own = target->intrinsics->architecture, *other = later->intrinsics->architecture;
+    return own && other && own != other ? "they are for different architectures" : NULL;
+}
+
+/* "avx512,avx2,scalar": the first target, which leads to the others. */
+static const Target *target_list(const char *names, Location location, Diagnostic *error)
+{
+    size_t length = strcspn(names, ",");
+    Target *first = (Target *)build_target(intern(names, length), NULL, location, error);
+    if (!first || !names[length])
+        return first;
+    if (strstr(formatted("%s,", names + length), formatted(",%s,", first->name))) {
+        fail(error, location, "the list of targets names %s twice", first->name);
+        return NULL;
+    }
+    first->fallback = target_list(names + length + 1, location, error);
+    if (!first->fallback)
+        return NULL;
+    const char *problem = architecture_clash(first, first->fallback);
+    if (!first->intrinsics->detect)
+        problem = "the first is always chosen; put the most demanding target first";
+    if (problem)
+        fail(error, location, "cannot list %s before %s: %s", first->name, first->fallback->name,
+             problem);
+    return problem ? NULL : first;
+}
+
+const Target *target_alone(const Target *target)
+{
+    Target *copy = arena_copy(target, sizeof *target);
+    copy->fallback = NULL;
+    return copy;
 }
 
 static bool is_path(const char *name)
@@ -220,7 +254,7 @@ const Target *target_find(const char *name, Diagnostic *error)
 {
     if (!strcmp(name, "native"))
         return native_target(error);
-    return is_path(name) ? target_from_file(name, error) : build_target(name, NULL, NULL, error);
+    return is_path(name) ? target_from_file(name, error) : target_list(name, NULL, error);
 }
 
 static bool read_string(const Op *module, const char *name, const char **text, Diagnostic *error)
@@ -236,7 +270,7 @@ static const Target *target_from_text(const char *name, const char *changes_text
                                       Diagnostic *error)
 {
     if (!changes_text)
-        return build_target(name, NULL, location, error);
+        return target_list(name, location, error);
     const Yaml *changes = read_text("ir.target_changes", changes_text, error);
     const char *stock = text_at(changes, "extends");
     return changes ? build_target(stock ? stock : name, changes, location, error) : NULL;
@@ -278,7 +312,10 @@ static Attr *changes_attr(const Target *target)
 
 void set_module_target(Op *module, const Target *target)
 {
-    set_attr(module, "ir.target", string_attr(target->name));
+    const char *names = target->name;
+    for (const Target *next = target->fallback; next; next = next->fallback)
+        names = formatted("%s,%s", names, next->name);
+    set_attr(module, "ir.target", string_attr(names));
     set_attr(module, "ir.target_changes", changes_attr(target));
 }
 

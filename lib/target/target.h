@@ -14,10 +14,13 @@ typedef struct Target {
     int64_t fma_per_cycle, fma_latency, loads_per_cycle;
     int64_t l1_bytes, l2_bytes, l3_bytes, line_bytes;
     const struct Intrinsics *intrinsics;
+    const struct Target *fallback; /* the next of a list, for processors that cannot run this one */
 } Target;
 
-/* `native`, the name of a built-in target, or the path of a YAML file. NULL on failure. */
+/* `native`, built-in targets between commas, or the path of a YAML file. NULL on failure. */
 const Target *target_find(const char *name, Diagnostic *error);
+/* Without its fallbacks. */
+const Target *target_alone(const Target *target);
 /* What the module's `ir.target` says, else `native`. NULL on failure. */
 const Target *module_target(const Op *module, Diagnostic *error);
 /* Records all of the target in the module, so that no later stage needs the host or a file. */

@@ -14,14 +14,16 @@ headers:
   stddef.h:
     size_t
   stdint.h:
-    INT32_MAX INT32_MIN INT64_MAX INT64_MIN PTRDIFF_MAX int16_t int32_t int64_t int8_t uint16_t
-    uint32_t uint64_t uint8_t uintptr_t
+    INT16_MIN INT32_MAX INT32_MIN INT64_MAX INT64_MIN INT8_MIN PTRDIFF_MAX UINT64_MAX int16_t
+    int32_t int64_t int8_t uint16_t uint32_t uint64_t uint8_t uintptr_t
   stdio.h:
     fprintf printf putchar stderr
   stdlib.h:
     aligned_alloc free malloc
   string.h:
     memcpy
+  sys/auxv.h:
+    AT_HWCAP HWCAP_SVE getauxval
   time.h:
     timespec_get
 

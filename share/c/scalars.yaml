@@ -295,6 +295,9 @@ tables:
     round: $0
     print: printf("%g", ${value}($0))
     libm *: ${round}($*${f}(${value}($0)))
+    inexact *: ${round}($*${f}(${opaque}(${value}($0))))
+    inexact2 *: ${round}($*${f}(${opaque}(${value}($0)), ${opaque}(${value}($1))))
+    opaque: $0
     libm2 *: ${round}($*${f}(${value}($0), ${value}($1)))
 
     arith.addf: ${round}(${value}($0) + ${value}($1))
@@ -375,39 +378,39 @@ tables:
     math.isnormal: (bool)isnormal($0)
 
     math.absf: ${libm fabs}
-    math.acos: ${libm acos}
-    math.acosh: ${libm acosh}
-    math.asin: ${libm asin}
-    math.asinh: ${libm asinh}
-    math.atan: ${libm atan}
-    math.atanh: ${libm atanh}
-    math.cbrt: ${libm cbrt}
+    math.acos: ${inexact acos}
+    math.acosh: ${inexact acosh}
+    math.asin: ${inexact asin}
+    math.asinh: ${inexact asinh}
+    math.atan: ${inexact atan}
+    math.atanh: ${inexact atanh}
+    math.cbrt: ${inexact cbrt}
     math.ceil: ${libm ceil}
-    math.cos: ${libm cos}
-    math.cosh: ${libm cosh}
-    math.erf: ${libm erf}
-    math.erfc: ${libm erfc}
-    math.exp: ${libm exp}
-    math.exp2: ${libm exp2}
-    math.expm1: ${libm expm1}
+    math.cos: ${inexact cos}
+    math.cosh: ${inexact cosh}
+    math.erf: ${inexact erf}
+    math.erfc: ${inexact erfc}
+    math.exp: ${inexact exp}
+    math.exp2: ${inexact exp2}
+    math.expm1: ${inexact expm1}
     math.floor: ${libm floor}
-    math.log: ${libm log}
-    math.log10: ${libm log10}
-    math.log1p: ${libm log1p}
-    math.log2: ${libm log2}
+    math.log: ${inexact log}
+    math.log10: ${inexact log10}
+    math.log1p: ${inexact log1p}
+    math.log2: ${inexact log2}
     math.round: ${libm round}
     math.roundeven: ${libm nearbyint}
-    math.sin: ${libm sin}
-    math.sinh: ${libm sinh}
+    math.sin: ${inexact sin}
+    math.sinh: ${inexact sinh}
     math.sqrt: ${libm sqrt}
-    math.tan: ${libm tan}
-    math.tanh: ${libm tanh}
+    math.tan: ${inexact tan}
+    math.tanh: ${inexact tanh}
     math.trunc: ${libm trunc}
-    math.atan2: ${libm2 atan2}
+    math.atan2: ${inexact2 atan2}
     math.copysign: ${libm2 copysign}
-    math.powf: ${libm2 pow}
-    math.sincos 0: ${libm sin}
-    math.sincos 1: ${libm cos}
+    math.powf: ${inexact2 pow}
+    math.sincos 0: ${inexact sin}
+    math.sincos 1: ${inexact cos}
     math.rsqrt: ${round}(1 / sqrt${f}(${value}($0)))
     math.fma: ${round}(fma${f}(${value}($0), ${value}($1), ${value}($2)))
     math.clampf: ${strict arith.maximumf}(${strict arith.minimumf}($0, $2), $1)
@@ -457,6 +460,16 @@ tables:
           if (mode == 4)
               return value == ((double)${value}(inner) + ${value}(outer)) / 2 ? outer : nearest;
           return mode == (value < 0 ? 1 : 2) ? outer : inner;
+      }
+
+  # Goes before the other tables of a float under --fp strict.
+  strict:
+    opaque: |
+      /* Keeps the C compiler from evaluating a call itself, with other rounding than libm's. */
+      ${real} ir_opaque_${real}(${real} value)
+      {
+          const volatile ${real} hidden = value;
+          return hidden;
       }
 
   f32:

@@ -6,6 +6,8 @@ registers: 32
 has-mask-registers: true
 l2-bytes: 1048576
 l3-bytes: 16777216
-cpu-flags: [avx512f, avx512vl, avx512bw, avx512dq, fma]
-attribute: avx512f,avx512vl,avx512bw,avx512dq,fma
-include: [x86, avx512]
+cpu-flags: [avx512f, avx512vl, avx512bw, avx512dq, fma, f16c]
+detect: __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+  __builtin_cpu_supports("avx512dq")
+attribute: avx512f,avx512vl,avx512bw,avx512dq,fma,f16c
+include: [portable, x86, avx, avx512]

@@ -169,7 +169,8 @@ def run_job(numbers: range, options: argparse.Namespace) -> tuple[int, list[str]
 
 def runnable_targets() -> list[str]:
     module = subprocess.check_output(["ir-fmt", "--target", "native"], input=b"module {}").decode()
-    ladder = ["scalar", "avx2", "avx512"]
+    is_arm = os.uname().machine == "aarch64"
+    ladder = ["scalar", "neon", "sve"] if is_arm else ["scalar", "sse4", "avx2", "avx512"]
     best = next(i for i, name in enumerate(ladder) if f'ir.target = "{name}"' in module)
     return ladder[best::-1]
 

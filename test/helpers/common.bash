@@ -47,15 +47,30 @@ count() {
     grep -c -e "$1" "$2" || true
 }
 
-# Skips the test unless this machine can run code for the target.
+# Skips the test unless this machine can run code for the target. On x86, Arm's targets get a cross
+# compiler in CC and an emulator in RUNNER.
 require_target() {
     local flag
     case $1 in
-    avx2) flag=avx2 ;;
+    sse4) flag=sse4_2 ;;
     avx512) flag=avx512vl ;;
+    neon) flag=asimd ;;
+    avx2 | sve) flag=$1 ;;
     *) return 0 ;;
     esac
-    grep -qw "$flag" /proc/cpuinfo 2>/dev/null || skip "this CPU has no $1"
+    grep -qw "$flag" /proc/cpuinfo 2>/dev/null && return
+    [[ $1 == neon || $1 == sve ]] || skip "this CPU has no $1"
+    emulate_arm 128
+}
+
+# emulate_arm SVE_BITS
+emulate_arm() {
+    local tool
+    for tool in aarch64-linux-gnu-gcc qemu-aarch64; do
+        command -v $tool >/dev/null || skip "$tool is not installed"
+    done
+    export CC='aarch64-linux-gnu-gcc -static' CFLAGS='' LDFLAGS=''
+    export RUNNER="qemu-aarch64 -cpu max,sve-default-vector-length=$(($1 / 8))"
 }
 
 # run_stages NAME TARGET: writes NAME.1.mlir to NAME.5.mlir, one per core filter, from NAME.mlir.

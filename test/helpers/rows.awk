@@ -6,6 +6,7 @@
 # result's, <M> the mask's, <N> the length, and <lanes:K> lanes that step by K through two vectors.
 # <B> is the type of %A and %R, the buffers of %a and of the result. A fourth field is the only length
 # to try. Vectors over `register_bits` are skipped, and with `any_zero` -0 counts as +0.
+# An element takes 32 bits or more, except in files named packed, which use `packed_lengths`.
 
 function width(type) { return type == "index" ? 64 : type == "bf16" ? 16 : substr(type, 2) + 0 }
 function is_float(type) { return type ~ /f/ }
@@ -115,15 +116,17 @@ function add_case(type, result, ops, n,    name, signature, i) {
     print "  }\n  return\n}"
 }
 
-BEGIN { FS = " [|] "; length_count = split(lengths, length_list, " ") }
+BEGIN { FS = " [|] " }
 /^#/ || !NF { next }
 {
     type_count = split($1, types, " ")
     for (t = 1; t <= type_count; t++) {
         result = $2 == "same" ? types[t] : $2
         widest = width(types[t]) > width(result) ? width(types[t]) : width(result)
+        if ($3 ~ /xindex/) widest = 64
+        length_count = split(FILENAME ~ /packed/ ? packed_lengths : lengths, length_list, " ")
         for (l = 1; l <= length_count; l++)
-            if (length_list[l] * (widest < 32 ? 32 : widest) <= register_bits && ($4 == "" || $4 == length_list[l]))
+            if (length_list[l] * (widest < 32 && FILENAME !~ /packed/ ? 32 : widest) <= register_bits && ($4 == "" || $4 == length_list[l]))
                 add_case(types[t], result, $3, length_list[l])
     }
 }

@@ -1,6 +1,9 @@
 /* Chooses the rows for vector loads and stores, which touch no element past the vector's length.
  */
+#include "dialect/memref/layout.h"
 #include "dialect/vector/build.h"
+#include "ir/syntax.h"
+#include "support/integer.h"
 #include "target/rows/scalars.h"
 #include "target/rows/vectors.h"
 
@@ -9,9 +12,9 @@ static bool find_transfer(const Op *op, Access *access)
     Transfer transfer = transfer_of(op);
     int mask = transfer.mask ? op->num_operands - 1 : -1;
     if (op->kind == VECTOR_TRANSFER_READ)
-        *access = (Access){transfer.type, 0, 1, -1, mask, 1 + transfer.indices.count};
+        *access = (Access){transfer.type, 0, 1, -1, mask, 1 + transfer.indices.count, 0};
     else
-        *access = (Access){transfer.type, 1, 2, 0, mask, -1};
+        *access = (Access){transfer.type, 1, 2, 0, mask, -1, 0};
     return is_in_bounds(&transfer) && map_is_minor_identity(transfer.map);
 }
 
@@ -25,16 +28,19 @@ bool find_access(const Op *op, Access *access)
             return false;
         break;
     case VECTOR_LOAD:
-        *access = (Access){result(op, 0)->type, 0, 1, -1, -1, -1};
+        *access = (Access){result(op, 0)->type, 0, 1, -1, -1, -1, 0};
         break;
     case VECTOR_STORE:
-        *access = (Access){operand(op, 0)->type, 1, 2, 0, -1, -1};
+        *access = (Access){operand(op, 0)->type, 1, 2, 0, -1, -1, 0};
         break;
     case VECTOR_MASKEDLOAD:
-        *access = (Access){result(op, 0)->type, 0, 1, -1, last - 1, last};
+        *access = (Access){result(op, 0)->type, 0, 1, -1, last - 1, last, 0};
+        break;
+    case VECTOR_GATHER:
+        *access = (Access){result(op, 0)->type, 0, 1, -1, last - 1, last, last - 2};
         break;
     case VECTOR_MASKEDSTORE:
-        *access = (Access){operand(op, last)->type, 0, 1, last, last - 1, -1};
+        *access = (Access){operand(op, last)->type, 0, 1, last, last - 1, -1, 0};
         break;
     default:
         return false;
@@ -43,7 +49,7 @@ bool find_access(const Op *op, Access *access)
     return access->type->rank == 1 && base->rank > 0 && base->element == access->type->element;
 }
 
-static const char *own_lanes(const Target *target, Type *type)
+const char *own_lanes(const Target *target, Type *type)
 {
     return constant_mask(target, register_of(target, type)->lanes, first_lanes(type->shape[0]));
 }
@@ -73,7 +79,8 @@ const char *vector_store_text(const Target *target, Type *type, const char *addr
 static const char *exact_mask(const Target *target, const Op *op, const Access *access)
 {
     const char *mask = placeholder(access->mask);
-    if (access->type->shape[0] == register_of(target, access->type)->lanes)
+    Rows *rows = register_of(target, access->type);
+    if (access->type->shape[0] == rows->lanes && !row(rows, "has spare lanes"))
         return mask;
     return APPLY(register_of(target, operand(op, access->mask)->type), "arith.andi", mask,
                  own_lanes(target, access->type));
@@ -93,9 +100,35 @@ static const char *masked_load(const Target *target, const Op *op, const Access 
     return APPLY(rows, "arith.select", placeholder(access->mask), loaded, padding);
 }
 
+/* A tensor is asked about again once it is a memref. */
+static bool has_adjacent_elements(Type *base)
+{
+    Ints strides;
+    int64_t offset;
+    return is_tensor(base) || (memref_strides(base, &strides, &offset) && LAST(strides) == 1);
+}
+
+/* The row belongs to the offsets, which are first made as wide as the elements. */
+static const char *gather(const Target *target, const Op *op, const Access *access)
+{
+    Type *element = access->type->element, *given = operand(op, access->offsets)->type->element;
+    int width = (int)max_int(max_int(element->width, given->width), 32);
+    Rows *rows = register_for(target, integer_type(width), access->type->shape[0]);
+    const char *offsets = placeholder(access->offsets);
+    if (given->width < width)
+        offsets = APPLY(rows, formatted("arith.extsi from %s", type_text(given)), offsets);
+    if (element->width < 32 || !has_adjacent_elements(operand(op, access->base)->type))
+        return NULL;
+    return APPLY(rows, formatted("gather %c%d", is_float(element) ? 'f' : 'i', element->width),
+                 placeholder(op->num_operands), offsets, exact_mask(target, op, access),
+                 placeholder(access->padding));
+}
+
 const char *access_template(const Target *target, const Op *op, const Access *access)
 {
     const char *address = placeholder(op->num_operands);
+    if (access->offsets)
+        return gather(target, op, access);
     if (access->value < 0)
         return access->mask < 0 ? vector_load_text(target, access->type, address)
                                 : masked_load(target, op, access);

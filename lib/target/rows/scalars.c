@@ -11,6 +11,7 @@
 #include "ir/syntax.h"
 #include "support/intern.h"
 #include "support/share.h"
+#include "target/rows/outline.h"
 
 static Map helpers;
 
@@ -43,33 +44,45 @@ const char *scalar_helper(const char *name)
     return map_get(&helpers, name);
 }
 
-static void add_tables(Rows *rows, const char *type)
+static void add_tables(Rows *rows, const char *type, bool is_strict)
 {
-    static const Yaml *file;
-    file = file ? file : stock_file("c/scalars.yaml");
-    const Yaml *types = yaml_get(file, "types"), *names = yaml_get(types, type);
-    names = names ? names : yaml_get(types, "other integers");
+    static const Outline *types, *tables;
+    if (!types) {
+        const Source *file = share_source("c/scalars.yaml");
+        types = outline_section(file, "types");
+        tables = outline_section(file, "tables");
+    }
+    const Yaml *names = outline_get(types, type);
+    names = names ? names : outline_get(types, "other integers");
+    if (is_strict)
+        PUSH(rows->tables, outline_get(tables, "strict"));
     if (rows->element->signedness == UNSIGNED)
-        PUSH(rows->tables, yaml_get(yaml_get(file, "tables"), "unsigned"));
+        PUSH(rows->tables, outline_get(tables, "unsigned"));
     for (int i = 0; i < names->items.count; i++)
-        PUSH(rows->tables, yaml_get(yaml_get(file, "tables"), names->items.at[i]->text));
+        PUSH(rows->tables, outline_get(tables, names->items.at[i]->text));
 }
 
-Rows *scalar_rows(Type *scalar)
+static Rows *rows_under(Type *scalar, bool is_strict)
 {
-    static Map by_type;
-    Rows *rows = map_get(&by_type, scalar);
+    static Map by_type[2];
+    Rows *rows = map_get(&by_type[is_strict], scalar);
     if (rows)
         return rows;
     rows = NEW(Rows);
     *rows = (Rows){.element = scalar, .helpers = &helpers, .related = related_scalar};
-    add_tables(rows, type_text(is_integer(scalar) ? integer_type(scalar->width) : scalar));
+    add_tables(rows, type_text(is_integer(scalar) ? integer_type(scalar->width) : scalar),
+               is_strict);
     rows_define(rows, "name", type_text(scalar));
     rows_define(rows, "bits", formatted("%d", scalar->width));
     rows_define(rows, "stored bits", formatted("%d", 8 * (int)storage_bytes(scalar)));
     rows_define(rows, "ones", formatted("0x%" PRIx64, bits_from_int(scalar, -1)));
-    map_put(&by_type, scalar, rows);
+    map_put(&by_type[is_strict], scalar, rows);
     return rows;
+}
+
+Rows *scalar_rows(Type *scalar)
+{
+    return rows_under(scalar, false);
 }
 
 /* With the fewest digits that read back as the same number. */
@@ -163,9 +176,21 @@ static bool is_tame(const Value *value, const char *key)
     return strncmp(key, "arith.sh", 8) ? bits_to_int(type, bits) > 0 : bits < (Bits)type->width;
 }
 
+/* Whether an integer was made by extending one that 16 bits hold with their sign. */
+static bool is_short(const Value *value)
+{
+    while (defined_by(value, VECTOR_BROADCAST) || defined_by(value, VECTOR_EXTRACT))
+        value = operand(value->op, 0);
+    int most = defined_by(value, ARITH_EXTSI) ? 16 : defined_by(value, ARITH_EXTUI) ? 15 : 0;
+    return most && element_of(operand(value->op, 0)->type)->width <= most;
+}
+
 const char *arithmetic_template(Rows *rows, const Op *op, FpMode fp)
 {
     const char *key = row_key(op);
+    if (op->kind == ARITH_MULI && is_short(operand(op, 0)) && is_short(operand(op, 1)) &&
+        row(rows, "short arith.muli"))
+        key = "short arith.muli";
     const char *strict = fp == FP_STRICT ? row(rows, formatted("strict %s", key)) : NULL;
     const char *tame = op->num_operands == 2 ? row(rows, formatted("tame %s", key)) : NULL;
     if (!strict && tame && is_tame(operand(op, 1), key))
@@ -177,7 +202,7 @@ const char *arithmetic_template(Rows *rows, const Op *op, FpMode fp)
 
 const char *scalar_template(const Op *op, int index, FpMode fp)
 {
-    Rows *rows = scalar_rows(operand(op, op->kind == ARITH_SELECT)->type);
+    Rows *rows = rows_under(operand(op, op->kind == ARITH_SELECT)->type, fp == FP_STRICT);
     if (op->num_results > 1)
         return fill(row(rows, formatted("%s %d", op->name, index)), operand_placeholders(op));
     if (op->kind == MATH_FPOWI)

@@ -12,6 +12,7 @@
 typedef struct Rows Rows;
 struct Rows {
     Type *element;
+    const char *name;         /* of a register type */
     int lanes;                /* 0 for a scalar */
     VEC(const Yaml *) tables; /* the first that has a key decides */
     Map *helpers;             /* gains the definition of each helper, by its interned name */

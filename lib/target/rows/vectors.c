@@ -21,6 +21,8 @@ static const char *from_elements(Rows *rows, Strings elements)
 const char *constant_mask(const Target *target, int64_t count, uint64_t lanes)
 {
     Rows *rows = register_for(target, integer_type(1), count);
+    if (!(lanes & (lanes + 1)) && row(rows, "constant first"))
+        return APPLY(rows, "constant first", int_literal(__builtin_popcountll(lanes)));
     if (row(rows, "from number"))
         return APPLY(rows, "from number", formatted("0x%" PRIx64, lanes));
     Strings elements = {0};
@@ -56,7 +58,8 @@ static const char *element_name(Type *element)
     return is_index(element) ? "i64" : type_text(element);
 }
 
-/* A conversion is a row of the wider type, or between equals of the operand's. */
+/* A conversion is a row of either type; if both have one, the wider decides, or else the operand.
+ */
 static const char *elementwise_template(const Target *target, const Op *op, int64_t lanes,
                                         FpMode fp)
 {
@@ -70,27 +73,38 @@ static const char *elementwise_template(const Target *target, const Op *op, int6
     const char *template = arithmetic_template(source, op, fp);
     if (template || op->num_operands > 1)
         return template;
-    if (to->width > from->width)
-        return APPLY(outcome, formatted("%s from %s", op->name, element_name(from)), "$0");
-    return APPLY(source, formatted("%s to %s", op->name, element_name(to)), "$0");
+    const char *by_result = row(outcome, formatted("%s from %s", op->name, element_name(from)));
+    const char *by_operand = row(source, formatted("%s to %s", op->name, element_name(to)));
+    return FILL(by_result && (!by_operand || to->width > from->width) ? by_result : by_operand,
+                "$0");
+}
+
+static const char *all_lanes_combined(const Target *target, Type *type, OpKind combiner)
+{
+    Rows *rows = register_of(target, type);
+    const char *word = strchr(op_table[combiner]->name, '.') + 1, *lanes = "$0";
+    const char *masked =
+        APPLY(rows, formatted("masked reduce %s", word), own_lanes(target, type), lanes);
+    if (masked)
+        return masked;
+    if (type->shape[0] < rows->lanes) {
+        const char *identity = literal(type->element, combiner_identity(combiner, type->element));
+        lanes = APPLY(rows, "arith.select", own_lanes(target, type), lanes,
+                      APPLY(rows, "vector.broadcast", identity));
+    }
+    return APPLY(rows, formatted("reduce %s", word), lanes);
 }
 
 static const char *reduction_template(const Target *target, const Op *op, FpMode fp)
 {
     Type *type = operand(op, 0)->type;
-    Rows *rows = register_of(target, type);
     if (fp == FP_STRICT && is_float(type->element))
         return NULL;
     OpKind combiner = combiner_for(op_attr(op, "kind"), type->element);
-    const char *name = op_table[combiner]->name, *lanes = "$0";
-    if (type->shape[0] < rows->lanes) {
-        const char *identity = literal(type->element, combiner_identity(combiner, type->element));
-        lanes = APPLY(rows, "arith.select",
-                      constant_mask(target, rows->lanes, first_lanes(type->shape[0])), lanes,
-                      APPLY(rows, "vector.broadcast", identity));
-    }
-    const char *reduced = APPLY(rows, formatted("reduce %s", strchr(name, '.') + 1), lanes);
-    return op->num_operands > 1 ? APPLY(scalar_rows(type->element), name, "$1", reduced) : reduced;
+    const char *reduced = all_lanes_combined(target, type, combiner);
+    return op->num_operands > 1
+               ? APPLY(scalar_rows(type->element), op_table[combiner]->name, "$1", reduced)
+               : reduced;
 }
 
 static const char *extract_template(const Target *target, const Op *op)
@@ -152,6 +166,8 @@ const char *vector_template(const Target *target, const Op *op, FpMode fp)
     case VECTOR_FROM_ELEMENTS:
         return type->element->width > 1 ? from_elements(rows, operand_placeholders(op)) : NULL;
     case VECTOR_STEP: {
+        if (row(rows, op->name))
+            return row(rows, op->name);
         Strings positions = {0};
         for (int i = 0; i < rows->lanes; i++)
             PUSH(positions, int_literal(i));

@@ -16,7 +16,8 @@ const char *vector_template(const Target *target, const Op *op, FpMode fp);
 typedef struct {
     Type *type;
     int base, first_index, value, mask;
-    int padding; /* a scalar, or for vector.maskedload a vector */
+    int padding; /* a scalar, or for vector.maskedload and gather a vector */
+    int offsets; /* of a gather; otherwise 0 */
 } Access;
 
 /* False for any other op, and for a transfer that is permuted or may be out of bounds. */
@@ -27,6 +28,8 @@ const char *vector_load_text(const Target *target, Type *type, const char *addre
 const char *vector_store_text(const Target *target, Type *type, const char *address,
                               const char *vector);
 
+/* The mask of the lanes that a vector of this type has. */
+const char *own_lanes(const Target *target, Type *type);
 /* Bit i of `lanes` is lane i. */
 const char *constant_mask(const Target *target, int64_t count, uint64_t lanes);
 static inline uint64_t first_lanes(int64_t count)

@@ -69,6 +69,24 @@ static bool is_register_op(const Op *op)
            op->kind != VECTOR_OUTERPRODUCT;
 }
 
+/* Registers of i8 and i16 with more lanes than those of f32 serve only the plainest ops. */
+static void narrow_to_fit(const Target *target, Group *group, const Op *op, Type *type)
+{
+    int64_t usual = target_lanes(target, float_type(TYPE_F32));
+    bool only_moves = op->kind == ARITH_CONSTANT || op->kind == VECTOR_BROADCAST ||
+                      op->kind == VECTOR_TRANSFER_READ || op->kind == VECTOR_TRANSFER_WRITE ||
+                      op->kind == VECTOR_LOAD || op->kind == VECTOR_STORE || op->num_regions ||
+                      op->kind == VECTOR_CONTRACT || op->kind == FUNC_CALL ||
+                      has_trait(op, TERMINATOR);
+    if (group->lanes > usual && element_count(type) > usual && !only_moves &&
+        !(has_trait(op, ELEMENTWISE) ? target_has_intrinsic(target, op, group->lanes)
+                                     : target_can_emit(target, op))) {
+        note(op->location, "%s takes %lld lanes at a time: %s has no wider instruction for it",
+             op->name, (long long)usual, target->name);
+        group->lanes = usual;
+    }
+}
+
 static void judge(Group *group, const Op *op, Type *type)
 {
     int64_t width = type->rank ? type->shape[type->rank - 1] : 1;
@@ -92,6 +110,12 @@ bool group_vectors(Lowering *self, Ops ops)
         for (int j = 0; op->kind == SCF_FOR && vectors.count && j < op->num_results; j++)
             join_all(self, VALUES(result(op, j), for_init(op, j), for_carried(op, j),
                                   for_yielded(op, j)));
+    }
+    for (int i = 0; i < ops.count && self->groups.count; i++) {
+        Values vectors = vectors_of(ops.at[i]);
+        for (int j = 0; j < vectors.count; j++)
+            narrow_to_fit(self->context->target, group_of(self, vectors.at[j]), ops.at[i],
+                          vectors.at[j]->type);
     }
     bool any = false;
     for (int i = 0; i < ops.count && self->groups.count; i++) {

@@ -1,16 +1,21 @@
 # AVX-512's part of the x86 tables. A vector of i1 is held in a mask register.
 
 vectors:
-  f32x16: [f32x16, 512, own f32, f32, own float, float, own, any]
-  f64x8: [f64x8, 512, own f64, f64, own float, float, own, any]
-  i32x16: [i32x16, 512, own i32, i32, own integer, integer, own, any]
-  i64x8: [i64x8, 512, own i64, i64, own integer, integer, own, any]
-  i1x8: [own i1, i1]
-  i1x16: [own i1, i1]
+  f32x16: [f32x16, 512, f32, float, any]
+  f64x8: [f64x8, 512, f64, float, any]
+  i32x16: [i32x16, 512, i32, wide, integer, any]
+  i64x8: [i64x8, 512, i64, wide, integer, any]
+  i16x32: [i16x32, i16, narrow, 512, integer, any]
+  i8x64: [i8x64, i8, narrow, 512, integer, any]
+  f16x16: [f16x16, f16, half]
+  bf16x16: [bf16, half]
+  i1x16: [i1]
 
 tables:
   512:
     mm: _mm512
+    width: 512
+    masked prefix: _mm512_mask
     round: _mm512_roundscale_${s}($0, $1 | _MM_FROUND_NO_EXC)
     vector.broadcast: _mm512_set1_${s}($0)
     elements: _mm512_setr_${s}($@)
@@ -23,7 +28,7 @@ tables:
   i64x8:
     high half: _mm512_extracti64x4_epi64($0, 1)
 
-  own i1:
+  i1:
     type: __mmask${lanes}
     zero: "0"
     from number: $0
@@ -38,30 +43,67 @@ tables:
           return (${type})(count < 0 ? 0 : count < ${lanes} ? (1 << count) - 1 : -1);
       }
 
-  own:
+  any:
+    masked prefix: ${mm}_mmask
     to mask: $0
     from mask: $0
     blend: ${mm}_mask_blend_${s}($0, $2, $1)
     masked load: ${mm}_maskz_loadu_${s}($1, $0)
     masked store: ${mm}_mask_storeu_${s}($0, $1, $2)
-    shuffle: ${mm}_permutex2var_${s}($0, $2, $1)
 
-  own float:
+  float:
+    shuffle: ${mm}_permutex2var_${s}($0, $2, $1)
     compare: ${mm}_cmp_${s}_mask($0, $1, $2)
 
-  own integer:
-    arith.cmpi eq: ${mm}_cmpeq_${s}_mask($0, $1)
-    arith.cmpi ne: ${mm}_cmpneq_${s}_mask($0, $1)
-    arith.cmpi slt: ${mm}_cmplt_${s}_mask($0, $1)
-    arith.cmpi sle: ${mm}_cmple_${s}_mask($0, $1)
-    arith.cmpi sgt: ${mm}_cmpgt_${s}_mask($0, $1)
-    arith.cmpi sge: ${mm}_cmpge_${s}_mask($0, $1)
-    arith.cmpi ult: ${mm}_cmplt_${u}_mask($0, $1)
-    arith.cmpi ule: ${mm}_cmple_${u}_mask($0, $1)
-    arith.cmpi ugt: ${mm}_cmpgt_${u}_mask($0, $1)
-    arith.cmpi uge: ${mm}_cmpge_${u}_mask($0, $1)
+  integer:
+    compare eq: ${mm}_cmpeq_${s}_mask($0, $1)
+    compare ne: ${mm}_cmpneq_${s}_mask($0, $1)
+    compare slt: ${mm}_cmplt_${s}_mask($0, $1)
+    compare sle: ${mm}_cmple_${s}_mask($0, $1)
+    compare sgt: ${mm}_cmpgt_${s}_mask($0, $1)
+    compare sge: ${mm}_cmpge_${s}_mask($0, $1)
+    compare ult: ${mm}_cmplt_${u}_mask($0, $1)
+    compare ule: ${mm}_cmple_${u}_mask($0, $1)
+    compare ugt: ${mm}_cmpgt_${u}_mask($0, $1)
+    compare uge: ${mm}_cmpge_${u}_mask($0, $1)
 
-  own i64:
+  wide:
+    shuffle: ${mm}_permutex2var_${s}($0, $2, $1)
+    gather *: ${masked prefix}_i${scalar:bits}gather_${$*:s}($3, $2, $1, $0, ${$*:element bytes})
+
+  part:
+    has spare lanes: yes
+  narrow:
+    elements: ${loaded elements}
+    first bits: UINT64_MAX >> (64 - $0)
+    load first: ${mm}_maskz_loadu_${s}(${first bits}($1), $0)
+    store first: |
+      void ir_store_first_${name}(void *to, ${type} v, int64_t count)
+      {
+          if (count > 0)
+              ${mm}_mask_storeu_${s}(to, ${first bits}(count), v);
+      }
+  i16:
+    arith.shli: ${mm}_sllv_epi16($0, $1)
+    arith.shrui: ${mm}_srlv_epi16($0, $1)
+    arith.shrsi: ${mm}_srav_epi16($0, $1)
+    arith.trunci to i8: ${mm}_cvtepi16_epi8($0)
+  i32:
+    arith.trunci to i8: ${mm}_cvtepi32_epi8($0)
+    arith.trunci to i16: ${mm}_cvtepi32_epi16($0)
+  f64:
+    arith.fptosi to i64: |
+      /* Saturates, and gives 0 for NaN. */
+      ${i64:type} ir_i64_from_${name}(${type} v)
+      {
+          const ${i1:type} is_large = ${compare oge}(v, ${vector.broadcast}(0x1p63));
+          const ${i64:type} number = ${mm}_maskz_cvttpd_epi64(${compare ord}(v, v), v);
+          return ${i64:blend}(is_large, ${i64:vector.broadcast}(INT64_MAX), number);
+      }
+    arith.fptoui to i64: ${mm}_cvttpd_epu64(${mm}_max_pd($0, ${zero}))
+    arith.sitofp from i64: ${mm}_cvtepi64_pd($0)
+    arith.uitofp from i64: ${mm}_cvtepu64_pd($0)
+  i64:
     arith.trunci to i32: ${mm}_cvtepi64_epi32($0)
     arith.sitofp to f32: ${mm}_cvtepi64_ps($0)
-    arith.sitofp to f64: ${mm}_cvtepi64_pd($0)
+    arith.uitofp to f32: ${mm}_cvtepu64_ps($0)
