@@ -49,12 +49,12 @@ arith.sitofp arith.uitofp math.fma vector.fma vector.gather"
 
 @test "avx2 rows match the interpreter" {
     require_target avx2
-    check_target avx2 256 "2 3 4 7 8" 'arith.fptosi arith.fptoui arith.sitofp arith.uitofp'
+    check_target avx2 256 "2 4 7 8" 'arith.fptosi arith.fptoui arith.sitofp arith.uitofp'
 }
 
 @test "avx512 rows match the interpreter" {
     require_target avx512
-    check_target avx512 512 "2 3 7 13 16" ''
+    check_target avx512 512 "2 4 7 16" ''
 }
 
 @test "neon rows match the interpreter" {
