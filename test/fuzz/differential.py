@@ -15,12 +15,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from choices import Choices, shrink
 from commands import Command
 from programs import Program
+from rewritables import provoke
 from schedules import FILTERS, schedule
+from steps.rewrite import rows_in
 from steps.rewrite_conv import needs_convolution
 
 # Caches this small make the cost model block and pack even these small cases.
@@ -49,7 +52,8 @@ def generate(choices: Choices, name: str, options: argparse.Namespace) -> Case:
     fp = choices.pick(["default", "strict"])
     steps = schedule(choices, options.focus)
     fp = "fast" if any("winograd" in step for step in steps) else fp
-    program = Program(choices, fp == "strict", needs_convolution(steps))
+    more = [partial(provoke, row=row) for row in rows_in(steps)]
+    program = Program(choices, fp == "strict", needs_convolution(steps), more)
     return Case(choices.record, program.text(name), target, fp, steps)
 
 

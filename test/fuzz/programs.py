@@ -1,7 +1,7 @@
 """Random structured programs: a private @NAME_kernel, and a static public @NAME that calls it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from bodies import Body, is_float
@@ -31,7 +31,13 @@ def listed(values: list[Value]) -> str:
 
 
 class Program:
-    def __init__(self, choices: Choices, is_exact: bool, has_convolution: bool = False) -> None:
+    def __init__(
+        self,
+        choices: Choices,
+        is_exact: bool,
+        has_convolution: bool = False,
+        more: Sequence[Callable[["Program"], None]] = (),
+    ) -> None:
         self.choices, self.is_exact = choices, is_exact
         self.kind = "memref" if choices.chance(15) else "tensor"
         self.dynamic_percent = choices.pick([0, 0, 0, 30, 100])
@@ -43,6 +49,8 @@ class Program:
             add_convolution(self)
         for _ in range(choices.below(4) + (not has_convolution)):
             choices.pick(OPS)(self)
+        for add in more:
+            add(self)
         made = [value for value in self.values if value not in self.arguments]
         self.results = [*choices.subset(made[:-1], 20), *made[-1:]]
 
