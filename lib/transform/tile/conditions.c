@@ -14,7 +14,8 @@ static LoopSet single_loops(const TileNest *nest)
 {
     LoopSet single = 0;
     for (int loop = 0; loop < nest->t.extents.count; loop++)
-        if (expr_is(nest->tiling.sizes.at[loop], 1) || expr_is(nest->t.extents.at[loop], 1))
+        if (expr_is(nest->tiling.sizes.at[loop], 1) ||
+            (expr_is(nest->t.extents.at[loop], 1) && expr_is_constant(nest->tiling.sizes.at[loop])))
             single |= loop_bit(loop);
     return single;
 }
