@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # ir-promote: local copies of memref operands.
+# shellcheck disable=SC2154
 load helpers/common
 
 setup() {

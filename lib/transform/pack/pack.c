@@ -91,7 +91,7 @@ static Layout layout_of(const Packer *self, int index)
     AffineMap *map = self->s.maps.at[index];
     Exprs positions = map_apply(map, self->outer);
     Layout layout = {.blocks.outer_dims = ints_iota(map->count)};
-    layout.sizes = map->count ? extents_of(operand(self->s.op, index)) : (Exprs){0};
+    layout.sizes = extents_of(operand(self->s.op, index));
     for (int i = self->s.num_loops; i < self->loops.count; i++) {
         int loop = (int)self->loops.at[i], dim = map_find_dim(map, loop);
         if (dim < 0)

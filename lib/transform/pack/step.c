@@ -36,7 +36,8 @@ static bool check(const void *given, Diagnostic *error)
         (chosen->inner_order.count && chosen->inner_order.count != MATMUL_LOOPS))
         return fail(error, NULL, "next-multiple-of and inner-order take three entries: m, n and k");
     for (int i = 0; i < multiples.count && i < chosen->sizes.count; i++)
-        if (multiples.at[i] > INT32_MAX || (multiples.at[i] && strcmp(chosen->sizes.at[i], "0")))
+        if (multiples.at[i] > INT32_MAX ||
+            (multiples.at[i] && strcmp(chosen->sizes.at[i], "0") != 0))
             return fail(
                 error, NULL,
                 "give %c either a size or a next-multiple-of below 2^31, and 0 for the other",

@@ -162,10 +162,10 @@ static Attrs candidates_for(Type *type)
     Attrs candidates = {0};
     PUSH(candidates, number_attr(type, 0));
     PUSH(candidates, number_attr(type, 1));
-    for (int i = 0; i < (is_float(type) ? COUNT_OF(on_floats) : COUNT_OF(on_integers)); i++) {
-        OpKind kind = (is_float(type) ? on_floats : on_integers)[i];
-        PUSH(candidates, scalar_attr(type, combiner_identity(kind, type)));
-    }
+    for (int i = 0; is_float(type) && i < COUNT_OF(on_floats); i++)
+        PUSH(candidates, scalar_attr(type, combiner_identity(on_floats[i], type)));
+    for (int i = 0; !is_float(type) && i < COUNT_OF(on_integers); i++)
+        PUSH(candidates, scalar_attr(type, combiner_identity(on_integers[i], type)));
     return candidates;
 }
 

@@ -84,8 +84,8 @@ static bool remap_named(Op *op, int input, AffineMap *map)
         return false;
     Attr *before = op_attr(op, "indexing_maps");
     AffineMaps maps = {0}, old = structured_of(op).maps;
-    PUSH_ALL(maps, old);
-    maps.at[input] = map;
+    for (int i = 0; i < old.count; i++)
+        PUSH(maps, i == input ? map : old.at[i]);
     bool is_default = maps_attr(maps) == maps_attr(default_maps(find_named_op(op->name), op));
     set_attr(op, "indexing_maps", is_default ? NULL : maps_attr(maps));
     if (verify_structured_form(op, &(Diagnostic){0}))
