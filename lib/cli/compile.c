@@ -24,23 +24,6 @@ static const Option compile_options[] = {
 
 static OptionGroup c_group;
 
-/* Gives the planner's text, and the steps that reading it back gives. */
-static bool plan(Op *module, Text *text, Schedule *schedule, Diagnostic *error)
-{
-    Context context;
-    if (!resolve_context(module, &context, error))
-        return false;
-    text_add(text, "");
-    plan_schedule(&context, module, text);
-    const char *yaml = arena_copy(text->bytes, text->length + 1);
-    const Yaml *list = yaml_read(source_from_text("<plan>", yaml, text->length), error);
-    if (list && list->kind == YAML_NOTHING) {
-        text_add(text, "[]\n");
-        return true;
-    }
-    return list && read_schedule(list, schedule, error);
-}
-
 static void add_shell_word(Text *out, const char *word)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -114,13 +97,13 @@ static bool check_compile(void *values, Diagnostic *error)
 static bool compile(Job *job, void *values, Diagnostic *error)
 {
     CompileOptions *options = values;
-    if (!options->steps && !plan(job->module, NEW(Text), &options->schedule, error))
+    if (!options->steps && !plan_and_run(job->module, NEW(Text), &options->schedule, error))
         return false;
     if (options->print_pipeline) {
         print_pipeline(job, options->schedule, c_group.values);
         return true;
     }
-    if (!run_schedule(options->schedule, job->module, error))
+    if (options->steps && !run_schedule(options->schedule, job->module, error))
         return false;
     if (!options->print_ir)
         return emit_job(job, c_group.values, error);
@@ -147,7 +130,7 @@ int compile_main(int argc, char **argv)
 static bool print_plan(Job *job, void *options, Diagnostic *error)
 {
     (void)options;
-    return plan(job->module, &job->output, &(Schedule){0}, error);
+    return plan_and_run(job->module, &job->output, &(Schedule){0}, error);
 }
 
 int schedule_main(int argc, char **argv)

@@ -107,7 +107,7 @@ bool list_step(const StepCall *call, Op *module, Text *listing, Diagnostic *erro
     return true;
 }
 
-bool run_step(const StepCall *call, Op *module, Diagnostic *error)
+bool run_step(StepCall *call, Op *module, Diagnostic *error)
 {
     if (!call->row->apply)
         return list_step(call, module, NULL, error);
@@ -118,6 +118,7 @@ bool run_step(const StepCall *call, Op *module, Diagnostic *error)
         !resolve_matchers(call, module, error) ||
         !apply_to_each(call, &context, ops, &changed, error))
         return false;
+    call->has_applied = changed.count > 0;
     if (!ops.count) {
         note(NULL, "%s found no op that it fits", step->name);
         return true;

@@ -1,8 +1,10 @@
 /*
- * Writes what the filters would do with no options, but with the cost model's tile sizes spelled
- * out for each product, so that they can be read and changed.
+ * The plan is the core filters with no options, after the rewrites that lay an op's loops open.
+ * The cost model's tile sizes are spelled out for each product, so that they can be changed.
  */
 #include "schedule/plan.h"
+
+#include <string.h>
 
 #include "support/intern.h"
 #include "transform/common/legality.h"
@@ -54,7 +56,7 @@ typedef struct {
     TilePlan plan;
 } Product;
 
-void plan_schedule(const Context *context, Op *module, Text *yaml)
+static void write_product_tilings(const Context *context, Op *module, Text *yaml)
 {
     VEC(Product) products = {0};
     Map seen = {0}, memo = {0};
@@ -75,5 +77,56 @@ void plan_schedule(const Context *context, Op *module, Text *yaml)
     /* Last first: tiling an op makes copies of it, which would move the positions after it. */
     for (int i = products.count - 1; i >= 0 && products.count <= MAX_SPELLED_OUT && !has_tags; i--)
         write_tiling(yaml, products.at[i].op, products.at[i].position, i, products.at[i].plan);
-    text_add(yaml, "- tile: {}\n- fuse: {}\n- pad: {}\n- vectorize: {}\n- lower-vector: {}\n");
+}
+
+typedef struct {
+    Op *module;
+    Text *yaml;
+    Schedule *schedule;
+    Diagnostic *error;
+    bool has_applied; /* the last steps changed something */
+} Planner;
+
+/* Steps that are not `always` wanted are left out of the schedule if they find nothing to do. */
+static bool add_steps(Planner *self, const char *text, bool always)
+{
+    const Yaml *list = yaml_read(source_from_text("<plan>", text, strlen(text)), self->error);
+    Schedule steps = {0};
+    if (!list || (list->kind != YAML_NOTHING && !read_schedule(list, &steps, self->error)))
+        return false;
+    self->has_applied = false;
+    for (int i = 0; i < steps.count; i++) {
+        if (!run_step(&steps.at[i].call, self->module, self->error))
+            return false;
+        self->has_applied |= steps.at[i].call.has_applied;
+    }
+    if (always || self->has_applied) {
+        text_add(self->yaml, text);
+        PUSH_ALL(*self->schedule, steps);
+    }
+    return true;
+}
+
+/* The second round gives register tiles to the products that the first put into blocks of rows. */
+static bool add_tiling(Planner *self)
+{
+    Context context;
+    Text products = {0};
+    if (!resolve_context(self->module, &context, self->error))
+        return false;
+    write_product_tilings(&context, self->module, &products);
+    return add_steps(self, text_finish(&products), true) &&
+           add_steps(self, "- tile: {}\n", false) && add_steps(self, "- fuse: {}\n", true) &&
+           add_steps(self, "- tile: {}\n", false) &&
+           (!self->has_applied || add_steps(self, "- fuse: {}\n", true));
+}
+
+bool plan_and_run(Op *module, Text *yaml, Schedule *schedule, Diagnostic *error)
+{
+    Planner self = {module, yaml, schedule, error, false};
+    return add_steps(&self, "- rewrite: {do: decompose-interface}\n", false) &&
+           add_steps(&self, "- rewrite: {do: fold-transpose}\n", false) &&
+           add_steps(&self, "- fuse: {do: all}\n", false) && add_tiling(&self) &&
+           add_steps(&self, "- pad: {}\n", false) &&
+           add_steps(&self, "- vectorize: {}\n- lower-vector: {}\n", true);
 }

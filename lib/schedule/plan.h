@@ -1,7 +1,10 @@
-/* The automatic scheduler. It has no private powers: it only writes steps. */
+/* The automatic scheduler. It has no private powers: it only writes steps, and runs them. */
 #pragma once
 
-#include "transform/step.h"
+#include "schedule/schedule.h"
 
-/* Appends a YAML schedule for the module, which it leaves unchanged. */
-void plan_schedule(const Context *context, Op *module, Text *yaml);
+/*
+ * Plans each step from what those before it made of the module, which therefore ends up
+ * transformed. `yaml` gets the schedule's text, and `schedule` the steps that it reads as.
+ */
+bool plan_and_run(Op *module, Text *yaml, Schedule *schedule, Diagnostic *error);

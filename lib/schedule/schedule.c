@@ -77,7 +77,7 @@ bool read_schedule(const Yaml *list, Schedule *schedule, Diagnostic *error)
 bool run_schedule(Schedule schedule, Op *module, Diagnostic *error)
 {
     for (int i = 0; i < schedule.count; i++) {
-        const ScheduledStep *step = &schedule.at[i];
+        ScheduledStep *step = &schedule.at[i];
         if (!apply_context_options(step->context_options, module, error) ||
             !run_step(&step->call, module, error))
             return fail(error, error->location ? error->location : step->location,
