@@ -195,6 +195,16 @@ setup() {
         ir-tile --op linalg.winograd_output_transform --sizes 0,0,2 --overlap 2 out.mlir
 }
 
+@test "tiles of an input transform are static along a side that it leaves as it is" {
+    conv conv_2d_nhwc_fhwc 1x5x10x2 2x1x3x2 1x5x8x2
+    rewrites winograd --m 4 --r 3
+    ir-tile --op linalg.winograd_input_transform --sizes 0,0,2 out.mlir -o tiled.mlir
+    ir-fuse --op linalg.winograd_output_transform --sizes 0,0,2 out.mlir -o fused.mlir
+    run -1 grep 'input_transform.*?' tiled.mlir fused.mlir
+    assert_same_results in.mlir tiled.mlir
+    assert_same_results in.mlir fused.mlir
+}
+
 @test "once the output transform is tiled and fused, only a row of tiles exists" {
     conv conv_2d_nhwc_fhwc 2x11x8x5 3x3x3x5 2x9x6x3
     rewrites winograd --m 2 --r 3

@@ -37,8 +37,8 @@ static Slice init_row(const Op *op, int element)
 static void build_recipe(Op *generic, const Recipe *recipe)
 {
     Builder *at = builder_at_end(op_body(generic), generic->location);
-    Values slots = {0}, results = {0};
-    PUSH_ALL(slots, op_body(generic)->arguments);
+    Values slots = op_body(generic)->arguments, results = {0};
+    slots.capacity = 0; /* borrowed: the first PUSH copies it */
     for (int i = 0; i < recipe->steps.count; i++) {
         RecipeStep step = recipe->steps.at[i];
         Value *lhs = slots.at[step.lhs], *rhs = slots.at[step.rhs];

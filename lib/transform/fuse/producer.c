@@ -64,6 +64,10 @@ static bool can_produce(Producer *p, int index, Slice slice, Diagnostic *why)
     LoopSet cut = 0;
     if (!p->t.is_structured) {
         Tile tile = tile_of_slice(p, index, slice);
+        for (int loop = 0; loop < tile.sizes.count; loop++)
+            if (has_loop(p->t.must_be_static, loop) && !expr_is_constant(tile.sizes.at[loop]))
+                return refuse(why, p->t.op, "its tiles need a static size along loop %d: peel it",
+                              loop);
         return slices_equal(output_slice(&p->t, index, tile), slice)
                    ? has_separate_tiles(&p->t, tile.cut, why)
                    : refuse(why, p->t.op, "a slice of its result is not one of its tiles");

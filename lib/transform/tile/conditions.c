@@ -67,21 +67,25 @@ static bool can_have_static_tiles(const TileNest *nest, int loop)
            (!has_loop(nest->shared, loop) || divides_evenly(nest, loop));
 }
 
-/* Peeling, or a guard for spare workers, gives every tile of a reversed dim a static size. */
+/* By peeling, or by a guard for spare workers. */
+static bool make_tiles_static(TileNest *nest, LoopSet loops)
+{
+    for (int loop = 0; loop < nest->t.extents.count; loop++)
+        if (has_loop(loops, loop) && !can_have_static_tiles(nest, loop))
+            return false;
+    nest->tiling.peeled |= loops & ~nest->shared;
+    for (int loop = 0; loop < nest->t.extents.count; loop++)
+        if (has_loop(loops, loop) && nest->tiling.shares.at[loop].method == SHARE_PADDED)
+            nest->tiling.shares.at[loop].method = SHARE_GE;
+    return true;
+}
+
 bool can_slice(TileNest *nest, int index)
 {
     Cutting cutting = cutting_of(&nest->t.s, index, nest->cut, single_loops(nest));
     if (cutting != CUTS_STATICALLY)
         return cutting == CUTS_ANYWHERE;
-    LoopSet reversed = reversed_loops(nest, index);
-    for (int loop = 0; loop < nest->t.extents.count; loop++)
-        if (has_loop(reversed, loop) && !can_have_static_tiles(nest, loop))
-            return false;
-    nest->tiling.peeled |= reversed & ~nest->shared;
-    for (int loop = 0; loop < nest->t.extents.count; loop++)
-        if (has_loop(reversed, loop) && nest->tiling.shares.at[loop].method == SHARE_PADDED)
-            nest->tiling.shares.at[loop].method = SHARE_GE;
-    return true;
+    return make_tiles_static(nest, reversed_loops(nest, index));
 }
 
 static bool check_structured(const Context *context, TileNest *nest, Diagnostic *why)
@@ -103,6 +107,14 @@ static bool check_structured(const Context *context, TileNest *nest, Diagnostic 
                           "follows linearly, with static sizes where it runs backwards",
                           i);
     return true;
+}
+
+static bool check_unstructured(TileNest *nest, Diagnostic *why)
+{
+    return has_separate_tiles(&nest->t, nest->cut, why) &&
+           (make_tiles_static(nest, nest->cut & nest->t.must_be_static) ||
+            refuse(why, nest->t.op,
+                   "its tiles need a static size along the side that it leaves as it is"));
 }
 
 /* Computing an element again would see what the first time wrote. */
@@ -232,8 +244,7 @@ bool check_nest(const Context *context, TileNest *nest, Diagnostic *why)
         return refuse(why, t->op, "no loop has a tile size; the op has %d loops", t->extents.count);
     if (ints_find(static_values(t->extents), 0) >= 0)
         return refuse(why, t->op, "it has no iterations");
-    return (t->is_structured || has_separate_tiles(t, nest->cut, why)) &&
-           check_loop_kinds(nest, why) &&
+    return (t->is_structured || check_unstructured(nest, why)) && check_loop_kinds(nest, why) &&
            (!t->is_structured || check_structured(context, nest, why)) &&
            check_overlap(nest, why) && check_promises(nest, why) && check_own_share(nest, why) &&
            check_copies(nest, why);

@@ -56,6 +56,10 @@ Tileable tileable_of(Op *op)
     } else if (is_winograd(op)) {
         t.extents = extents_of(operand(op, winograd_of(op).transformed));
         t.sequential = loop_bit(WINOGRAD_SIDES) - 1;
+        for (int side = 0; op->kind == LINALG_WINOGRAD_INPUT && side < WINOGRAD_SIDES; side++)
+            if (expr_is(t.extents.at[side], 1) &&
+                expr_is_constant(t.extents.at[WINOGRAD_SIDES + side]))
+                t.must_be_static |= loop_bit(WINOGRAD_SIDES + side);
     } else {
         t.extents = op->kind == TENSOR_PAD ? padded_extents(op) : extents_of(operand(op, 1));
     }

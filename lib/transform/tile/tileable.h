@@ -14,6 +14,7 @@ typedef struct {
     Structured s; /* only if so */
     Exprs extents;
     LoopSet sequential;
+    LoopSet must_be_static; /* a tile with a dynamic size along these would be no valid op */
 } Tileable;
 
 bool is_tileable(const Op *op);

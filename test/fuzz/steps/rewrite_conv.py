@@ -19,7 +19,8 @@ def decomposed(_: Choices) -> Command:
 
 def tiled_transform(c: Choices) -> Command:
     op = f"linalg.winograd_{c.pick(['output', 'input', 'filter'])}_transform"
-    return [c.pick(["ir-tile", "ir-fuse"]), "--op", op, "--sizes", f"0,0,{numbers(c, [1, 2, 0, 3])}"]
+    sizes = f"0,0,{numbers(c, [1, 2, 0, 3])}"
+    return [c.pick(["ir-tile", "ir-fuse"]), "--op", op, "--sizes", sizes]
 
 
 def fused_product(c: Choices) -> Command:
