@@ -60,9 +60,7 @@ static bool wants_convolution(const Context *context, Op *op, const void *given)
         return rewrite(op, &(Made){0}, why);                                                       \
     }
 
-PLAIN_ROW(apply_decompose, decompose_convolution, Op *)
 PLAIN_ROW(apply_im2col, convert_to_im2col, Columns)
-PLAIN_ROW(apply_transpose_conv, transpose_convolution, Op *)
 PLAIN_ROW(apply_decompose_interface, decompose_softmax, Ops)
 PLAIN_ROW(apply_flatten, flatten_elementwise, Op *)
 PLAIN_ROW(apply_erase_inputs, erase_unneeded_inputs, Op *)
@@ -71,6 +69,18 @@ PLAIN_ROW(apply_dps, rewrite_with_destination, Op *)
 PLAIN_ROW(apply_insert_to_copy, insert_to_copy, Op *)
 PLAIN_ROW(apply_pad_to_generic, pad_to_generic, Op *)
 PLAIN_ROW(apply_pad_to_insert, pad_to_insert, Op *)
+
+static bool apply_decompose(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    (void)given;
+    return decompose_convolution(context, op, &op, why);
+}
+
+static bool apply_transpose_conv(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    (void)given;
+    return transpose_convolution(context, op, &op, why);
+}
 
 static bool apply_winograd(const Context *context, Op *op, const void *given, Diagnostic *why)
 {

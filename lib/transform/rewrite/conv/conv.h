@@ -24,6 +24,6 @@ typedef struct {
 bool convert_to_winograd(Op *op, int64_t m, int64_t r, WinogradOps *made, Diagnostic *why);
 
 /* Drops the first direction in which both the window and the output have size 1. */
-bool decompose_convolution(Op *op, Op **made, Diagnostic *why);
+bool decompose_convolution(const Context *context, Op *op, Op **made, Diagnostic *why);
 /* Copies the filter so that its output channels come last, as in HWCF. */
-bool transpose_convolution(Op *op, Op **made, Diagnostic *why);
+bool transpose_convolution(const Context *context, Op *op, Op **made, Diagnostic *why);

@@ -1,55 +1,14 @@
 /* The same convolution with a dim fewer, or on a transposed filter. */
-#include <string.h>
-
 #include "analysis/effects.h"
-#include "dialect/linalg/named.h"
 #include "transform/common/size_checks.h"
-#include "transform/common/tags.h"
 #include "transform/rewrite/conv/parts.h"
+#include "transform/rewrite/rewrite.h"
 
-static bool has_ranks_of(const NamedOp *named, const Structured *s, int slides)
+/* A named op stays one if the new form has a name. */
+static Op *named_if(const Context *context, bool was_named, Op *generic)
 {
-    return (int)strlen(named->loops) == s->num_loops && named->operands.count == s->maps.count &&
-           (!named->num_windows || named->num_windows == slides);
-}
-
-static Attr *window_attrs(const Convolution *conv)
-{
-    int count = conv->slides.count;
-    int64_t *strides = NEW_ARRAY(int64_t, count), *dilations = NEW_ARRAY(int64_t, count);
-    for (int i = 0; i < count; i++) {
-        strides[i] = conv->slides.at[i].stride;
-        dilations[i] = conv->slides.at[i].dilation;
-    }
-    Type *type = tensor_type(INTS(count), integer_type(64));
-    return ATTRS({"strides", elements_attr(type, strides)},
-                 {"dilations", elements_attr(type, dilations)});
-}
-
-/* What came from the named op `old` gets a name too, if one has the same formula and its maps. */
-static Op *named_like(const char *old, Op *generic)
-{
-    const NamedOp *original = find_named_op(old);
-    Strings names = named_op_names();
-    Convolution conv;
-    if (!original || !match_convolution(generic, &conv, &(Diagnostic){0}))
-        return generic;
-    for (int i = 0; i < names.count; i++) {
-        const NamedOp *named = find_named_op(names.at[i]);
-        if (strcmp(named->formula, original->formula) != 0 ||
-            !has_ranks_of(named, &conv.s, conv.slides.count))
-            continue;
-        Op *op = build_named(builder_before(generic), named->name,
-                             operand_range(generic, 0, conv.output), operand(generic, conv.output),
-                             named->num_windows ? window_attrs(&conv) : NULL);
-        if (maps_attr(default_maps(named, op)) == maps_attr(conv.s.maps)) {
-            set_tag(op, tag_of(generic));
-            replace_op(generic, op_results(op));
-            return op;
-        }
-        erase_op(op);
-    }
-    return generic;
+    Op *named;
+    return was_named && specialize(context, generic, &named, &(Diagnostic){0}) ? named : generic;
 }
 
 static const Slide *find_unit_slide(const Convolution *conv)
@@ -100,7 +59,7 @@ static LoopSet remaining_reductions(const Structured *s, LoopSet dropped)
     return reductions;
 }
 
-bool decompose_convolution(Op *op, Op **made, Diagnostic *why)
+bool decompose_convolution(const Context *context, Op *op, Op **made, Diagnostic *why)
 {
     Convolution conv;
     if (!match_convolution(op, &conv, why) || !ignores_loop_indices(&conv.s, why))
@@ -127,7 +86,7 @@ bool decompose_convolution(Op *op, Op **made, Diagnostic *why)
         PUSH(maps, thin.map);
     }
     *made = build_with_body(at, &conv.s, operands, maps, remaining_reductions(&conv.s, dropped));
-    *made = named_like(op->name, *made);
+    *made = named_if(context, op->kind != LINALG_GENERIC, *made);
     Values results = op_results(*made);
     if (results.count)
         results.at[0] = build_insert_slice(at, results.at[0], operand(op, conv.output), thin.slice);
@@ -147,7 +106,7 @@ static Value *build_transposed_buffer(Op *op, Value *filter, Ints order)
     return buffer;
 }
 
-bool transpose_convolution(Op *op, Op **made, Diagnostic *why)
+bool transpose_convolution(const Context *context, Op *op, Op **made, Diagnostic *why)
 {
     Convolution conv;
     if (!match_convolution(op, &conv, why))
@@ -162,13 +121,13 @@ bool transpose_convolution(Op *op, Op **made, Diagnostic *why)
     Value *filter = operand(op, conv.filter);
     if (is_memref(filter->type) && may_write_to(op, filter))
         return refuse(why, op, "it may write to its own filter");
-    const char *name = op->name;
+    bool was_named = op->kind != LINALG_GENERIC;
     Value *copy = is_memref(filter->type)
                       ? build_transposed_buffer(op, filter, order)
                       : build_rearranged(builder_before(op), filter, order, filter->type->element);
     op = generalize(op);
     set_operand(op, conv.filter, name_after(copy, filter, "_transposed", "transposed"));
     AffineMap *map = projection_map(conv.s.num_loops, ints_permuted(loops, order));
-    *made = named_like(name, with_map(op, conv.filter, map));
+    *made = named_if(context, was_named, with_map(op, conv.filter, map));
     return true;
 }
