@@ -38,7 +38,8 @@ static bool has_unknown_effect(const Op *op, Value *memref)
 {
     if (has_trait(op, KNOWN_EFFECTS) || !memref)
         return !has_trait(op, KNOWN_EFFECTS);
-    return op->kind == FUNC_CALL || (!op->num_operands && !op->num_regions) ||
+    return op->kind == FUNC_CALL ||
+           (!op->num_operands && !op->num_regions && !has_trait(op, TERMINATOR)) ||
            (op->kind != MEMREF_PREFETCH && has_operand_in(op, 0, memref));
 }
 
