@@ -126,7 +126,7 @@ bool plan_and_run(Op *module, Text *yaml, Schedule *schedule, Diagnostic *error)
     Planner self = {module, yaml, schedule, error, false};
     return add_steps(&self, "- rewrite: {do: decompose-interface}\n", false) &&
            add_steps(&self, "- rewrite: {do: fold-transpose}\n", false) &&
-           add_steps(&self, "- fuse: {do: all}\n", false) && add_tiling(&self) &&
+           add_steps(&self, "- fuse: {}\n", false) && add_tiling(&self) &&
            add_steps(&self, "- pad: {}\n", false) &&
            add_steps(&self, "- vectorize: {}\n- lower-vector: {}\n", true);
 }
