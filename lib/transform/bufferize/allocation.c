@@ -108,6 +108,9 @@ static void copy_into(Builder *at, const Allocation *how, Value *tensor, Value *
 static void copy_into_slice(Builder *at, const Allocation *how, Value *tensor, Value *memref,
                             Slice slice, Ints kept)
 {
+    /* An empty slice at the very end of a buffer does not verify. */
+    if (ints_find(static_values(slice.sizes), 0) >= 0)
+        return;
     Value *view = build_reduced_slice(at, memref, slice, kept);
     tensor = build_shaped_cast(at, tensor, with_shape(tensor->type, shape_of(view->type)));
     copy_into(at, how, tensor, view);
@@ -191,7 +194,8 @@ static void build_memref_form(Op *op, const Allocation *how, Values buffers)
                 operands.at[i] = build_seen_as_memref(at, operands.at[i]);
         build_clone_with(at, op, operands, NO_TYPES);
     }
-    set_tag(op->previous, tag_of(op));
+    if (tag_of(op))
+        set_tag(op->previous, tag_of(op));
 }
 
 static Values allocate_destinations(Op *op, const Allocation *how)

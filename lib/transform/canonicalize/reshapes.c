@@ -188,7 +188,7 @@ static Value *uniform_element(const Value *tensor)
                    ? operand(op, 0)
                    : NULL;
     }
-    return defined_by(tensor, TENSOR_SPLAT) ? operand(op, 0) : NULL;
+    return op && op->kind == TENSOR_SPLAT ? operand(op, 0) : NULL;
 }
 
 /* In row-major order; -1 unless it is known to be in range. */

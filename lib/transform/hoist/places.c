@@ -15,8 +15,8 @@
 #include "transform/common/build_index.h"
 #include "transform/hoist/hoister.h"
 
-/* Each place is compared with all that the loop touches, so their number is bounded. */
-enum { MAX_PLACES = 256 };
+/* Each place is compared with all that the loop touches, so both numbers are bounded. */
+enum { MAX_PLACES = 256, MAX_TOUCHES = 2048 };
 
 /* What a loop does to its memrefs or to one tensor. */
 typedef struct {
@@ -230,6 +230,10 @@ static bool hoist_pair(Hoister *self, const Traffic *traffic, const Touch *write
 /* Pairs go first: once they are gone, a read has fewer writes in its way. */
 static void hoist_places(Hoister *self, const Traffic *traffic)
 {
+    if (traffic->touches.count > MAX_TOUCHES) {
+        keep_in_loop(self, traffic->touches.at[0].op, "it has too many accesses to compare");
+        return;
+    }
     for (int writes = 1, budget = MAX_PLACES; writes >= 0; writes--)
         for (int i = 0; i < traffic->touches.count && budget; i++) {
             const Touch *touch = &traffic->touches.at[i];
