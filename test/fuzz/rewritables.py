@@ -1,9 +1,12 @@
 """Ops that give ir-rewrite something to do, and that few programs have by chance."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from bodies import is_float
 from programs import Program, Value, add_elementwise, add_generic, add_padding, add_product, listed
+
+Add = Callable[[Program], None]
 
 
 def some_value(p: Program) -> Value:
@@ -117,8 +120,8 @@ def add_pointwise(p: Program, repeats: bool = False) -> None:
 
 def provoke(p: Program, row: str) -> None:
     """Adds ops that the row is likely to change."""
-    anything = p.choices.pick([add_elementwise, add_generic, add_product, add_pointwise])
-    steps = {
+    anything: Add = p.choices.pick([add_elementwise, add_generic, add_product, add_pointwise])
+    steps: dict[str, list[Add]] = {
         "specialize": [add_pointwise],
         "decompose-interface": [add_softmax],
         "transpose-matmul": [add_product],

@@ -64,9 +64,9 @@ Op *with_input(Op *op, int input, Value *value, AffineMap *map)
     Structured s = structured_of(op);
     Values operands = op_operands(op);
     AffineMaps maps = {0};
-    PUSH_ALL(maps, s.maps);
+    for (int i = 0; i < s.maps.count; i++)
+        PUSH(maps, i == input ? map : s.maps.at[i]);
     operands.at[input] = value;
-    maps.at[input] = map;
     Op *made = build_remade(&s, operands, maps, s.reductions);
     replace_op(op, op_results(made));
     return made;
