@@ -94,7 +94,7 @@ static int sharing_loop(const Problem *p, int lane_loop)
     for (int loop = 0; loop < p->s.num_loops; loop++)
         if (!has_loop(moving | p->sequential, loop) && loop != lane_loop &&
             p->extents.at[loop] > 1 &&
-            (found < 0 || p->extents.at[loop] >= min_int(p->extents.at[found], 8)))
+            (found < 0 || p->extents.at[loop] >= min_int(p->extents.at[found], 4)))
             found = loop;
     return found;
 }

@@ -56,11 +56,11 @@ static Value *build_powers(const Softmax *softmax, Value *source, Value *maxima,
     return finish_step(generic, ARITH_SUBF, 0, true);
 }
 
-static Value *divide_rows(const Softmax *softmax, Value *powers, Value *sums)
+static Value *divide_rows(const Softmax *softmax, Value *powers, Value *sums, Value *into)
 {
-    Op *generic = build_generic(softmax->at, VALUES(sums), VALUES(powers),
-                                AFFINE_MAPS(softmax->row, softmax->whole), 0);
-    return finish_step(generic, ARITH_DIVF, 1, false);
+    Op *generic = build_generic(softmax->at, VALUES(powers, sums), VALUES(into),
+                                AFFINE_MAPS(softmax->whole, softmax->row, softmax->whole), 0);
+    return finish_step(generic, ARITH_DIVF, 0, false);
 }
 
 static Softmax softmax_of(Op *op)
@@ -85,9 +85,14 @@ Value *expand_softmax(Op *op)
     Softmax softmax = softmax_of(op);
     Value *input = operand(op, 0), *output = operand(op, 1);
     Value *maxima = named(reduce_rows(&softmax, input, ARITH_MAXNUMF, -INFINITY), "row_max");
-    Value *powers = build_powers(&softmax, input, maxima, output);
+    /* In a tensor of their own, the powers of a block of rows need no more room than the block. */
+    Value *room = is_tensor(softmax.type)
+                      ? build_empty(softmax.at, extents_of(output), softmax.type->element)
+                      : output;
+    Value *powers = named(build_powers(&softmax, input, maxima, room),
+                          room == output ? output->name : "powers");
     Value *sums = named(reduce_rows(&softmax, powers, ARITH_ADDF, 0), "row_sum");
-    Value *shares = divide_rows(&softmax, powers, sums);
+    Value *shares = divide_rows(&softmax, powers, sums, output);
     if (op->num_results)
         return replace_with_tensor(op, shares);
     if (is_memref(softmax.type)) {
