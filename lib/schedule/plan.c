@@ -47,7 +47,8 @@ static bool is_sure_to_tile(const Context *context, Op *op)
             return false;
     return s.num_inits == 1 && s.num_loops <= MAX_PEELED &&
            ints_find(static_values(loop_extents(&s)), 0) < 0 && has_independent_points(&s, &why) &&
-           plan_vectors(context->target, context->fp, op).has_reuse;
+           plan_vectors(context->target, context->fp, op).has_reuse &&
+           !plan_row_blocks(context->target, context->fp, op, &(Level){0}, &(Ops){0});
 }
 
 typedef struct {

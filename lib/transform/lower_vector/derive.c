@@ -71,17 +71,18 @@ static Value *derive_mask(Builder *at, const Op *op, Ints position, int64_t coun
     return build_cmpi(at, CMPI_SGT, bound, zero);
 }
 
-static Value *derive_broadcast(Lowering *self, Op *op, Ints position, int64_t count)
+Value *derive_broadcast(Lowering *self, Op *op, Ints position, int along, int64_t count)
 {
     Value *source = operand(op, 0);
     if (!is_vector(source->type))
         return build_broadcast(place_for(self, result(op, 0)), source,
                                piece_type(source->type, count));
     Ints shape = shape_of(source->type), there = ZEROED(Ints, shape.count);
+    int added = position.count - shape.count;
     for (int dim = 0; dim < shape.count; dim++)
-        there.at[dim] = shape.at[dim] == 1 ? 0 : position.at[position.count - shape.count + dim];
-    return piece_along(self, source, there, shape.count && LAST(shape) > 1 ? shape.count - 1 : -1,
-                       count);
+        there.at[dim] = shape.at[dim] == 1 ? 0 : position.at[added + dim];
+    bool varies = along >= added && shape.at[along - added] > 1;
+    return piece_along(self, source, there, varies ? along - added : -1, count);
 }
 
 static Value *derive_shape_cast(Lowering *self, Op *op, Ints position, int64_t count)
@@ -150,7 +151,7 @@ Value *derive_piece(Lowering *self, Op *op, int index, Ints position, int64_t co
     case VECTOR_CREATE_MASK:
         return derive_mask(at, op, position, count);
     case VECTOR_BROADCAST:
-        return derive_broadcast(self, op, position, count);
+        return derive_broadcast(self, op, position, position.count - 1, count);
     case VECTOR_SHAPE_CAST:
         return derive_shape_cast(self, op, position, count);
     case VECTOR_TRANSPOSE:

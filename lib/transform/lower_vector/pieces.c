@@ -229,6 +229,8 @@ Value *piece_along(Lowering *self, Value *vector, Ints position, int dim, int64_
             value->name = element->name;
             element->name = NULL;
         }
+    } else if (defined_by(vector, VECTOR_BROADCAST) && split_of(self, vector)->is_derived) {
+        value = derive_broadcast(self, vector->op, position, dim, count);
     } else {
         value = derive_transposed(self, vector, position, dim, count);
         value = value ? value : gather_lanes(self, vector, position, dim, count);

@@ -63,6 +63,7 @@ Value *name_piece(Value *value, const char *base, const Cursor *cursor);
 /* The rules, by kind of op. */
 bool can_derive(const Op *op);
 Value *derive_piece(Lowering *self, Op *op, int index, Ints position, int64_t count);
+Value *derive_broadcast(Lowering *self, Op *op, Ints position, int along, int64_t count);
 Value *derive_transposed(Lowering *self, Value *vector, Ints position, int dim, int64_t count);
 bool can_split_transfer(const Op *op);
 Value *derive_read(Lowering *self, Op *op, Ints position, int64_t count);
