@@ -194,3 +194,37 @@ END
       %y = builtin.unrealized_conversion_cast %x : f32 to i32 return %y : i32 }' >cast.mlir
     fails_with 1 'cast.mlir:2:*cannot emit this builtin.unrealized_conversion_cast' ir-emit-c cast.mlir
 }
+
+@test "the strides of a public memref of vectors count vectors" {
+    cat >strided.mlir <<'END'
+func.func @third(%m: memref<3xvector<4xi32>, strided<[?]>>) -> i32 {
+  %c2 = arith.constant 2 : index
+  %v = memref.load %m[%c2] : memref<3xvector<4xi32>, strided<[?]>>
+  %x = vector.extract %v[1] : i32 from vector<4xi32>
+  return %x : i32
+}
+END
+    ir-emit-c strided.mlir -o strided.c
+    echo 'int main(void) { int32_t m[24] = {[17] = 5}, x; return third(m, 2, &x) || x != 5; }' >>strided.c
+    ${CC:-cc} strided.c -o strided
+    ./strided
+    assert_same_results_native strided.mlir strided.mlir
+}
+
+@test "under --fp strict libm is called even on constants" {
+    cat >constant.mlir <<'END'
+func.func private @both(%x: f32) -> (f32, f32) {
+  %t = math.tanh %x : f32
+  %r = math.cbrt %x : f32
+  return %t, %r : f32, f32
+}
+func.func @f() -> (f32, f32) {
+  %x = arith.constant 0.7 : f32
+  %r:2 = call @both(%x) : (f32) -> (f32, f32)
+  return %r#0, %r#1 : f32, f32
+}
+END
+    ir-emit-c --fp strict constant.mlir -o constant.c
+    ${CC:-cc} -O2 -S constant.c
+    grep -q cbrtf constant.s
+}

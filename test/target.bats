@@ -97,3 +97,27 @@ END
     refuses "bad.yaml:1:9: error: 'tables' maps" 'tables: 3'
     refuses "bad.yaml:1:1: error: f32x4 needs the rows" 'vector-bits: 128' 'vectors: {f32x4: [mine]}'
 }
+
+@test "an i8 matmul and sums of f16, bf16 and i8 compile to vector code on every target" {
+    cat >narrow.mlir <<'END'
+func.func @product(%a: tensor<9x21xi8>, %b: tensor<21x37xi8>, %c: tensor<9x37xi32>) -> tensor<9x37xi32> {
+  %r = linalg.matmul ins(%a, %b : tensor<9x21xi8>, tensor<21x37xi8>) outs(%c : tensor<9x37xi32>) -> tensor<9x37xi32>
+  return %r : tensor<9x37xi32>
+}
+END
+    for element in f16 bf16 i8; do
+        sed "s/T/tensor<3x?x$element>/g; s/NAME/$element/" >>narrow.mlir <<'END'
+func.func @sum_NAME(%a: T, %b: T) -> T {
+  %r = linalg.add ins(%a, %b : T, T) outs(%a : T) -> T
+  return %r : T
+}
+END
+    done
+    for expected in sse4:_mm_madd_epi16 avx2:_mm256_cvtph_ps avx512:_mm512_madd_epi16 \
+        neon:vmull_s16 sve:svcvt_f32_f16; do
+        ir-compile -v --target "${expected%:*}" narrow.mlir 2>notes | grep "${expected#*:}" >/dev/null
+        run -1 grep 'stays scalar' notes
+    done
+    ir-compile --print-ir narrow.mlir >compiled.mlir
+    assert_same_results_native narrow.mlir compiled.mlir
+}

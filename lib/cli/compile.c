@@ -94,9 +94,29 @@ static bool check_compile(void *values, Diagnostic *error)
     return !options->steps || read_schedule(options->steps, &options->schedule, error);
 }
 
+/* Each target of a list gets a plan, or a run of the given schedule, of its own. */
+static bool compile_variants(Job *job, const Target *target, const CompileOptions *options,
+                             Diagnostic *error)
+{
+    if (options->print_pipeline || options->print_ir)
+        return fail(error, NULL, "each target of a list has its own %s; name one with --target",
+                    options->print_ir ? "IR" : "pipeline");
+    Ops modules = module_per_target(job->module, target);
+    for (int i = 0; i < modules.count; i++) {
+        Schedule schedule = options->schedule;
+        if (!(options->steps ? run_schedule(schedule, modules.at[i], error)
+                             : plan_and_run(modules.at[i], NEW(Text), &schedule, error)))
+            return false;
+    }
+    return emit_job_variants(job, modules, c_group.values, error);
+}
+
 static bool compile(Job *job, void *values, Diagnostic *error)
 {
     CompileOptions *options = values;
+    const Target *target = module_target(job->module, error);
+    if (!target || target->fallback)
+        return target && compile_variants(job, target, options, error);
     if (!options->steps && !plan_and_run(job->module, NEW(Text), &options->schedule, error))
         return false;
     if (options->print_pipeline) {

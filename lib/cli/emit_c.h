@@ -11,3 +11,5 @@ extern const Option c_options[];
 
 /* Makes the C the job's output, and the header a further file. */
 bool emit_job(Job *job, const COptions *options, Diagnostic *error);
+/* The same for forms of the job's module, one for each of its targets. */
+bool emit_job_variants(Job *job, Ops modules, const COptions *options, Diagnostic *error);

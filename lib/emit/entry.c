@@ -3,6 +3,7 @@
 
 #include "emit/body/printer.h"
 #include "ir/syntax.h"
+#include "support/intern.h"
 
 /* One of the C functions of an interface, while it is printed. */
 typedef struct {
@@ -147,13 +148,22 @@ static void finish(Door *door, const PreparedFunction *body, Text *header)
     bool is_kernel = body && body == door->interface->entry->function;
     const char *signature = signature_of(door, is_kernel && body->has_distinct_arguments);
     text_char(&unit->functions, '\n');
+    PublicFunction *function = NEW(PublicFunction);
+    *function = (PublicFunction){.name = intern_string(door->name),
+                                 .signature = signature_of(door, false),
+                                 .types = comma_list(door->types),
+                                 .names = door->names,
+                                 .location = door->interface->entry->location,
+                                 .gives_size = door->p.returns == RETURNS_SIZE,
+                                 .needs_target = is_kernel || (body && has_vectors(body->op))};
+    PUSH(unit->public_functions, function);
+    map_put(&unit->public_by_name, function->name, function);
     code_write(&door->p.code,
-               formatted("%s%s",
-                         is_kernel || (body && has_vectors(body->op)) ? target_prefix(unit) : "",
-                         signature),
+               formatted("%s%s%s", function->needs_target ? target_prefix(unit) : "",
+                         unit->is_variant ? "static " : "", signature),
                door->names, &unit->functions);
     if (header)
-        write_wrapped(header, 0, formatted("%s;", signature_of(door, false)));
+        write_wrapped(header, 0, formatted("%s;", function->signature));
 }
 
 /* The name of a dynamic size, which comes after its operand's pointer if the door has that. */

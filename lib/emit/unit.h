@@ -21,7 +21,15 @@ typedef struct {
     bool is_const;
 } Global;
 
+/* One of the C functions of an interface. */
 typedef struct {
+    const char *name, *signature, *types;
+    Strings names; /* of its parameters */
+    Location location;
+    bool gives_size, needs_target;
+} PublicFunction;
+
+typedef struct Unit {
     const Target *target;
     FpMode fp;
     PreparedModule module;
@@ -35,9 +43,15 @@ typedef struct {
     Map definitions; /* by C name: the text that goes into the file if the name is used */
     Text prototypes, functions;
 
+    bool is_variant;            /* it shares the file with code for other targets */
+    const struct Unit *earlier; /* the variant before it */
+    VEC(PublicFunction *) public_functions;
+    Map public_by_name;
+
     Diagnostic *error;
     bool has_failed;
 } Unit;
+typedef VEC(Unit *) Units;
 
 /* Records the first of these; printing goes on, and its text is thrown away. */
 void unit_fail(Unit *unit, Location location, const char *format, ...) PRINTF_LIKE(3, 4);
@@ -48,6 +62,12 @@ const char *status_name(Status status);
 bool has_vectors(const Op *root);
 /* "IR_TARGET " where functions need the target's attribute. */
 const char *target_prefix(const Unit *unit);
+
+/* variants.c */
+/* `code` under the unit's own names. It is the definition of `defined`, or if NULL its functions.
+ */
+const char *as_variant(const Unit *unit, const char *code, const char *defined);
+bool write_dispatchers(Units units, Text *out, Diagnostic *error);
 
 /* globals.c */
 void add_global(Unit *unit, const Op *op);

@@ -4,7 +4,7 @@ static const char *const fp_words[] = {"strict", "default", "fast", NULL};
 
 const Option context_options[] = {
     OPTION(ContextOptions, target, STRING,
-           "native, a built-in target such as scalar or avx2, or FILE.yaml "
+           "native, a built-in target such as neon, a list such as avx2,scalar, or FILE.yaml "
            "(default: the module's, else native)"),
     OPTION(ContextOptions, fp, CHOICE, "floating-point rules, if not the module's",
            .choices = fp_words),

@@ -25,6 +25,8 @@ const Yaml *merged_yaml(const Yaml *base, const Yaml *changes);
 
 /* The narrowest register type with at least `lanes` of `element`, or NULL. */
 Rows *register_for(const Target *target, Type *element, int64_t lanes);
+/* How many times longer than its type each register is; NULL if they are of one length. */
+const char *vscale_text(const Target *target);
 /* NULL unless `type` is a vector that the target holds. */
 Rows *register_of(const Target *target, Type *type);
 /* Reads the tables now, and says what is wrong with them. */

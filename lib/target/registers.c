@@ -183,9 +183,14 @@ Rows *register_for(const Target *target, Type *element, int64_t lanes)
     return with_tables(intrinsics, best);
 }
 
+const char *vscale_text(const Target *target)
+{
+    return row(register_for(target, integer_type(1), 1), "vscale");
+}
+
 Rows *register_of(const Target *target, Type *type)
 {
-    bool is_flat = is_vector(type) && type->rank == 1 && !type->scalable;
+    bool is_flat = is_vector(type) && type->rank == 1 && (!type->scalable || vscale_text(target));
     return is_flat ? register_for(target, type->element, type->shape[0]) : NULL;
 }
 

@@ -2,6 +2,7 @@
  */
 #include <string.h>
 
+#include "ir/builder.h"
 #include "support/intern.h"
 #include "support/options.h"
 #include "support/share.h"
@@ -151,6 +152,8 @@ static const Target *build_target(const char *stock, const Yaml *changes, Locati
     if (!options_from_yaml((OptionGroups){groups, COUNT_OF(groups), 0}, description, error) ||
         !check_values(target, description, error))
         return NULL;
+    if (intrinsics->attribute && !*intrinsics->attribute)
+        intrinsics->attribute = NULL;
     intrinsics->stock = stock;
     intrinsics->changes = changes;
     target->intrinsics = intrinsics;
@@ -215,13 +218,6 @@ static const Target *target_list(const char *names, Location location, Diagnosti
         fail(error, location, "cannot list %s before %s: %s", first->name, first->fallback->name,
              problem);
     return problem ? NULL : first;
-}
-
-const Target *target_alone(const Target *target)
-{
-    Target *copy = arena_copy(target, sizeof *target);
-    copy->fallback = NULL;
-    return copy;
 }
 
 static bool is_path(const char *name)
@@ -317,6 +313,18 @@ void set_module_target(Op *module, const Target *target)
         names = formatted("%s,%s", names, next->name);
     set_attr(module, "ir.target", string_attr(names));
     set_attr(module, "ir.target_changes", changes_attr(target));
+}
+
+Ops module_per_target(Op *module, const Target *target)
+{
+    Ops modules = {0};
+    if (!target->fallback)
+        PUSH(modules, module);
+    for (const Target *next = target->fallback ? target : NULL; next; next = next->fallback) {
+        PUSH(modules, clone_module(module));
+        set_attr(LAST(modules), "ir.target", string_attr(next->name));
+    }
+    return modules;
 }
 
 static const char *const fp_words[] = {"strict", "default", "fast"};

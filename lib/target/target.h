@@ -19,12 +19,12 @@ typedef struct Target {
 
 /* `native`, built-in targets between commas, or the path of a YAML file. NULL on failure. */
 const Target *target_find(const char *name, Diagnostic *error);
-/* Without its fallbacks. */
-const Target *target_alone(const Target *target);
 /* What the module's `ir.target` says, else `native`. NULL on failure. */
 const Target *module_target(const Op *module, Diagnostic *error);
 /* Records all of the target in the module, so that no later stage needs the host or a file. */
 void set_module_target(Op *module, const Target *target);
+/* A copy of the module for each target of a list; for a lone target, the module itself. */
+Ops module_per_target(Op *module, const Target *target);
 bool module_fp(const Op *module, FpMode *mode, Diagnostic *error);
 void set_module_fp(Op *module, FpMode mode);
 /* "strict" */

@@ -191,8 +191,11 @@ def main() -> int:
     parser.add_argument(
         "--focus", action="append", default=[], choices=sorted(FILTERS), help="a filter to favour"
     )
+    parser.add_argument(
+        "--target", action="append", dest="targets", help="instead of the host's; set CC and RUNNER"
+    )
     options = parser.parse_args()
-    options.targets = runnable_targets()
+    options.targets = options.targets or runnable_targets()
     end = options.first + options.cases
     starts = range(options.first, end, CASES_PER_JOB)
     jobs = [range(start, min(start + CASES_PER_JOB, end)) for start in starts]

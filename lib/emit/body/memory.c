@@ -192,7 +192,7 @@ static const char *counted_store(Printer *p, const Op *op, const Access *access,
     const Op *mask =
         access->mask < 0 ? NULL : defined_by(operand(op, access->mask), VECTOR_CREATE_MASK);
     const char *template = row(register_of(p->unit->target, access->type), "store first");
-    if (!mask || !template)
+    if (!mask || !template || access->type->scalable)
         return NULL;
     text_of(p, result(mask, 0));
     Expr *count = expr_min(expr_of(p, operand(mask, 0)), expr_constant(access->type->shape[0]));

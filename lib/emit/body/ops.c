@@ -23,14 +23,12 @@ const char *filled(Printer *p, const Op *op, const char *template, const char *a
 
 static bool print_constant(Printer *p, const Op *op)
 {
-    Ints kinds = INTS(ARITH_CONSTANT, INDEX_CONSTANT, INDEX_BOOL_CONSTANT, INDEX_SIZEOF, UB_POISON,
-                      VECTOR_VSCALE);
+    Ints kinds = INTS(ARITH_CONSTANT, INDEX_CONSTANT, INDEX_BOOL_CONSTANT, INDEX_SIZEOF, UB_POISON);
     if (ints_find(kinds, op->kind) < 0)
         return false;
     Value *value = result(op, 0);
     Attr *constant = op->kind == UB_POISON ? NULL : op_attr(op, "value");
-    /* Registers have a fixed width, so vscale is 1. */
-    Bits bits = op->kind == INDEX_SIZEOF ? 64 : op->kind == VECTOR_VSCALE;
+    Bits bits = op->kind == INDEX_SIZEOF ? 64 : 0;
     if (constant && !attr_is_splat(constant, &bits))
         return false;
     Binding *binding = binding_of(p, value);

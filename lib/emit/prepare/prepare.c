@@ -40,6 +40,11 @@ static bool lower_to_memrefs(Op *module, const Context *context, Diagnostic *err
     for (int round = 0; round < 2; round++) {
         for (int i = 0; i < functions.count; i++)
             simplify(functions.at[i]);
+        if (settle_vscale(context->target, module))
+            for (int i = 0; i < functions.count; i++) {
+                simplify(functions.at[i]);
+                lower_vectors(context, functions.at[i]);
+            }
         expand_vectors(context->target, module);
         if (!bufferize_module(module, error))
             return false;

@@ -49,18 +49,32 @@ bool find_access(const Op *op, Access *access)
     return access->type->rank == 1 && base->rank > 0 && base->element == access->type->element;
 }
 
+static const char *lane_count(const Target *target, Type *type)
+{
+    const char *count = int_literal(type->shape[0]);
+    return type->scalable ? FILL("$0 * $1", vscale_text(target), count) : count;
+}
+
+static bool fills(const Rows *rows, Type *type)
+{
+    return type->shape[0] == rows->lanes && !type->scalable;
+}
+
 const char *own_lanes(const Target *target, Type *type)
 {
+    if (type->scalable)
+        return APPLY(register_for(target, integer_type(1), type->shape[0]), "first",
+                     lane_count(target, type));
     return constant_mask(target, register_of(target, type)->lanes, first_lanes(type->shape[0]));
 }
 
 const char *vector_load_text(const Target *target, Type *type, const char *address)
 {
     Rows *rows = register_of(target, type);
-    if (type->shape[0] == rows->lanes && row(rows, "load"))
+    if (fills(rows, type) && row(rows, "load"))
         return APPLY(rows, "load", address);
     if (row(rows, "load first"))
-        return APPLY(rows, "load first", address, int_literal(type->shape[0]));
+        return APPLY(rows, "load first", address, lane_count(target, type));
     return APPLY(rows, "masked load", address, own_lanes(target, type));
 }
 
@@ -68,10 +82,10 @@ const char *vector_store_text(const Target *target, Type *type, const char *addr
                               const char *vector)
 {
     Rows *rows = register_of(target, type);
-    if (type->shape[0] == rows->lanes && row(rows, "store"))
+    if (fills(rows, type) && row(rows, "store"))
         return APPLY(rows, "store", address, vector);
     if (row(rows, "store first"))
-        return APPLY(rows, "store first", address, vector, int_literal(type->shape[0]));
+        return APPLY(rows, "store first", address, vector, lane_count(target, type));
     return APPLY(rows, "masked store", address, own_lanes(target, type), vector);
 }
 
@@ -80,7 +94,7 @@ static const char *exact_mask(const Target *target, const Op *op, const Access *
 {
     const char *mask = placeholder(access->mask);
     Rows *rows = register_of(target, access->type);
-    if (access->type->shape[0] == rows->lanes && !row(rows, "has spare lanes"))
+    if (fills(rows, access->type) && !row(rows, "has spare lanes"))
         return mask;
     return APPLY(register_of(target, operand(op, access->mask)->type), "arith.andi", mask,
                  own_lanes(target, access->type));
@@ -127,6 +141,9 @@ static const char *gather(const Target *target, const Op *op, const Access *acce
 const char *access_template(const Target *target, const Op *op, const Access *access)
 {
     const char *address = placeholder(op->num_operands);
+    Type *base = operand(op, access->base)->type;
+    if (access->type->scalable && (base->element->width == 1 || !has_adjacent_elements(base)))
+        return NULL;
     if (access->offsets)
         return gather(target, op, access);
     if (access->value < 0)

@@ -43,6 +43,8 @@ static const char *constant_template(const Target *target, Attr *constant)
         return row(rows, "zero");
     if (is_splat && type->element->width > 1)
         return APPLY(rows, "vector.broadcast", literal(type->element, bits));
+    if (type->scalable)
+        return is_splat ? own_lanes(target, type) : NULL;
     Strings elements = {0};
     uint64_t lanes = 0;
     for (int i = 0; i < type->shape[0]; i++) {
@@ -85,7 +87,7 @@ static const char *all_lanes_combined(const Target *target, Type *type, OpKind c
     const char *word = strchr(op_table[combiner]->name, '.') + 1, *lanes = "$0";
     const char *masked =
         APPLY(rows, formatted("masked reduce %s", word), own_lanes(target, type), lanes);
-    if (masked)
+    if (masked || type->scalable)
         return masked;
     if (type->shape[0] < rows->lanes) {
         const char *identity = literal(type->element, combiner_identity(combiner, type->element));
@@ -140,6 +142,18 @@ static bool holds_all_vectors(const Target *target, const Op *op)
     return true;
 }
 
+/* The other ops name lanes by number, or count them. */
+static bool suits_any_length(const Op *op)
+{
+    Ints kinds = INTS(ARITH_CONSTANT, UB_POISON, VECTOR_STEP, VECTOR_CREATE_MASK, VECTOR_REDUCTION,
+                      VECTOR_EXTRACT);
+    bool is_scalable = result(op, 0)->type->scalable;
+    for (int i = 0; i < op->num_operands; i++)
+        is_scalable |= operand(op, i)->type->scalable != 0;
+    return !is_scalable || has_trait(op, ELEMENTWISE) || ints_find(kinds, op->kind) >= 0 ||
+           (op->kind == VECTOR_BROADCAST && is_scalar(operand(op, 0)->type));
+}
+
 const char *vector_template(const Target *target, const Op *op, FpMode fp)
 {
     Access access;
@@ -147,7 +161,7 @@ const char *vector_template(const Target *target, const Op *op, FpMode fp)
         return NULL;
     if (find_access(op, &access))
         return access_template(target, op, &access);
-    if (op->num_results != 1)
+    if (op->num_results != 1 || !suits_any_length(op))
         return NULL;
     Type *type = result(op, 0)->type;
     Rows *rows = register_of(target, type);
@@ -158,6 +172,8 @@ const char *vector_template(const Target *target, const Op *op, FpMode fp)
     switch (op->kind) {
     case ARITH_CONSTANT:
         return constant_template(target, op_attr(op, "value"));
+    case VECTOR_VSCALE:
+        return vscale_text(target);
     case UB_POISON:
         return row(rows, "zero");
     case VECTOR_BROADCAST:

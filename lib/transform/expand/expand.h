@@ -47,5 +47,10 @@ Value *fold_constant_pack(Op *pack);
  * Signatures and calls change alike, so give it the module, or each of its functions and globals.
  */
 void expand_vectors(const Target *target, Op *root);
+/*
+ * Before that: makes vscale 1 and scalable vectors fixed, unless the target can keep them all in
+ * its registers. Returns whether anything changed.
+ */
+bool settle_vscale(const Target *target, Op *module);
 /* Call this first: it refuses the few ops that cannot work on a memref or tensor of vectors. */
 bool can_expand_vectors(const Op *root, Diagnostic *why);
