@@ -96,6 +96,13 @@ setup() {
     done
 }
 
+@test "the core filters with no options gather the windows tile by tile, as vectors" {
+    conv conv_2d_nhwc_hwcf 1x9x9x8 3x3x8x16 1x7x7x16
+    ir-rewrite --target avx2 --do im2col in.mlir | ir-tile | ir-fuse | ir-pad | ir-vectorize -o out.mlir
+    run -1 grep -E 'linalg\.|tensor<1x49x72xf32>' out.mlir
+    assert_same_results in.mlir out.mlir
+}
+
 @test "a linalg.generic is recognised by its maps" {
     generic_conv 'c, k + i' '%next = arith.addf %term, %sum : f32'
     rewrites im2col

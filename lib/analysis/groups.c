@@ -164,9 +164,20 @@ static bool is_prologue(Op *op)
     return only_inits || follows_elementwise(sole_user(value), value);
 }
 
+/* It copies windows for one op that reads them collapsed, and is best done tile by tile of that. */
+static bool gathers_windows(const Structured *s)
+{
+    Op *collapse = s->op->num_results == 1 ? sole_user(result(s->op, 0)) : NULL;
+    if (!collapse || collapse->kind != TENSOR_COLLAPSE_SHAPE || s->num_inputs != 1 ||
+        s->body->first != s->body->last || map_is_projected_permutation(s->maps.at[0]))
+        return false;
+    Op *user = sole_user(result(collapse, 0));
+    return user && (has_trait(user, STRUCTURED) || user->kind == TENSOR_EXTRACT_SLICE);
+}
+
 bool is_anchor(Op *op)
 {
     Structured s = structured_of(op);
-    return !is_elementwise(&s) ||
-           (!is_prologue(op) && !follows_anchor(op) && !transposed_constant(&s));
+    return !is_elementwise(&s) || (!is_prologue(op) && !follows_anchor(op) &&
+                                   !transposed_constant(&s) && !gathers_windows(&s));
 }

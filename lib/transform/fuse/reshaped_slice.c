@@ -7,6 +7,7 @@
 #include "transform/fuse/reshaped_slice.h"
 
 #include "analysis/bounds.h"
+#include "dialect/linalg/structured.h"
 #include "dialect/scf/build.h"
 #include "transform/common/build_index.h"
 #include "transform/common/reshapes.h"
@@ -153,6 +154,9 @@ static Value *build_rows(Builder *at, const Mapping *self, Slice slice, int dept
     place.offsets.at[dim] = expr_sub(from, start);
     place.sizes.at[dim] = part.sizes.at[dim] = expr_sub(to, from);
     Value *value = build_part_of(inside, self, part, depth + 1);
+    /* Unlike the copy that the insertion alone would be, this one is vectorized. */
+    if (depth + 1 == self->ragged.count)
+        value = build_copy(inside, value, build_slice(inside, for_carried(loop, 0), place));
     set_operand(op_body(loop)->last, 0,
                 build_insert_slice(inside, value, for_carried(loop, 0), place));
     return result(loop, 0);
