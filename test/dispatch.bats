@@ -99,3 +99,29 @@ write_scalable() {
     emulate_arm 512
     assert_same_results_native fixed.mlir scalable.mlir
 }
+
+# check_guard_pages TARGET
+check_guard_pages() {
+    require_target "$1"
+    for element in i8 i16 f16 f32 i64; do
+        for form in 'sum ?' 'fixed 7'; do
+            sed "s/T/memref<${form#* }x$element>/g; s/NAME/${form% *}_$element/" <<'END'
+func.func @NAME(%in: T, %out: T) {
+  linalg.add ins(%in, %in : T, T) outs(%out : T)
+  return
+}
+END
+        done
+    done | ir-compile --target "$1" --header sums.h -o sums.c
+    ${CC:-cc} -O2 -I. sums.c "$data/emit/guard.c" -o sums -lm
+    ${RUNNER:-} ./sums
+}
+
+@test "sse4 code touches nothing past its operands" { check_guard_pages sse4; }
+@test "avx2 code touches nothing past its operands" { check_guard_pages avx2; }
+@test "avx512 code touches nothing past its operands" { check_guard_pages avx512; }
+@test "neon code touches nothing past its operands" { check_guard_pages neon; }
+@test "sve code touches nothing past its operands" {
+    emulate_arm 512
+    check_guard_pages sve
+}

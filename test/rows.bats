@@ -57,6 +57,16 @@ arith.sitofp arith.uitofp math.fma vector.fma vector.gather"
     check_target avx512 512 "2 4 7 16" ''
 }
 
+@test "avx512 rows match the interpreter through SIMDe, where the CPU lacks them" {
+    require_target sse4
+    if grep -qw avx512vl /proc/cpuinfo && [ -z "${ALWAYS_EMULATE:-}" ]; then
+        skip 'they ran on this CPU; set ALWAYS_EMULATE'
+    fi
+    echo '#include <simde/x86/avx512.h>' | ${CC:-cc} -E - >/dev/null || skip 'SIMDe is not installed'
+    ROW_CFLAGS="-I$root/test/helpers -fno-strict-aliasing -Wno-psabi" \
+        check_target "$data/emulated-avx512.yaml" 512 "2 4 7 16" ''
+}
+
 @test "neon rows match the interpreter" {
     require_target neon
     check_target neon 128 "2 3 4" 'arith.muli arith.sitofp arith.uitofp vector.gather vector.reduction'

@@ -152,8 +152,6 @@ static const Target *build_target(const char *stock, const Yaml *changes, Locati
     if (!options_from_yaml((OptionGroups){groups, COUNT_OF(groups), 0}, description, error) ||
         !check_values(target, description, error))
         return NULL;
-    if (intrinsics->attribute && !*intrinsics->attribute)
-        intrinsics->attribute = NULL;
     intrinsics->stock = stock;
     intrinsics->changes = changes;
     target->intrinsics = intrinsics;
