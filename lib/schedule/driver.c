@@ -1,6 +1,5 @@
 #include "schedule/driver.h"
 
-#include "analysis/size_constraints.h"
 #include "ir/syntax.h"
 #include "transform/canonicalize/simplify.h"
 #include "transform/common/tags.h"
@@ -41,23 +40,17 @@ static bool apply_tagged(const StepCall *call, const Context *context, Op *op, D
 static bool apply_to_each(const StepCall *call, const Context *context, Ops ops, Ops *changed,
                           Diagnostic *error)
 {
-    Op *function = NULL;
-    Attr *sizes = NULL;
+
     Diagnostic first_refusal = {0};
     for (int i = 0; i < ops.count; i++) {
         Op *op = ops.at[call->row->last_first ? ops.count - 1 - i : i];
         if (is_erased(op))
             continue;
-        if (function != function_holding(op)) {
-            function = function_holding(op);
-            sizes = function ? size_constraints(function) : NULL;
-        }
+        Op *function = function_holding(op);
         if (apply_tagged(call, context, op, error)) {
             note(op->location, "applied %s to %s", call->step->name, op->name);
-            if (function && (!changed->count || LAST(*changed) != function)) {
+            if (function && (!changed->count || LAST(*changed) != function))
                 PUSH(*changed, function);
-                set_attr(function, SIZES_ATTR, sizes);
-            }
         } else if (context->is_explicit) {
             return false;
         } else {

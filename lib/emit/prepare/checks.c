@@ -1,37 +1,51 @@
 /* Checks, before a function does anything else, that its dynamic sizes fit together. */
-#include "analysis/size_constraints.h"
+#include "analysis/index.h"
 #include "dialect/arith/build.h"
 #include "emit/prepare/preparer.h"
+#include "support/intern.h"
 
-static void build_check(Builder *at, IntPredicate predicate, Expr *a, Expr *b)
+/* It compares two sizes that are known as soon as the function is entered. */
+static bool is_argument_check(const Op *op)
 {
-    Value *lhs = build_index(at, a);
-    Value *rhs = build_index(at, b);
-    Value *holds = build_cmpi(at, predicate, lhs, rhs);
-    build(
-        at, CF_ASSERT, VALUES(holds), NO_TYPES,
-        ATTRS({"msg", string_attr("inconsistent dynamic sizes")}, {SIZE_CHECK_ATTR, unit_attr()}));
-}
-
-/* `slack` compares with 0; a reader would rather see what is added compared with what is taken. */
-static void build_constraint(Builder *at, Expr *slack, bool is_equality)
-{
-    Sum sum = sum_of(slack);
-    Expr *added = expr_constant(sum.constant > 0 ? sum.constant : 0);
-    for (int i = 0; i < sum.terms.count; i++)
-        if (sum.terms.at[i].factor > 0)
-            added = expr_add(added, expr_times(sum.terms.at[i].atom, sum.terms.at[i].factor));
-    build_check(at, is_equality ? CMPI_EQ : CMPI_SGE, added, expr_sub(added, slack));
+    Op *comparison = op->kind == CF_ASSERT && op_attr(op, SIZE_CHECK_ATTR)
+                         ? defined_by(operand(op, 0), ARITH_CMPI)
+                         : NULL;
+    if (!comparison || !is_index(operand(comparison, 0)->type))
+        return false;
+    Exprs leaves = {0};
+    for (int i = 0; i < 2; i++)
+        expr_leaves(index_of(operand(comparison, i)), &leaves);
+    for (int i = 0; i < leaves.count; i++)
+        if (leaves.at[i]->value->block != op->block)
+            return false;
+    return true;
 }
 
 void add_size_checks(Op *function)
 {
-    Attr *set = size_constraints(function);
-    set_attr(function, SIZES_ATTR, NULL);
-    if (!set)
-        return;
-    Builder *at = builder_at_start(op_body(function), function->location);
-    Exprs constraints = map_apply(set->map, size_inputs(function));
-    for (int i = 0; i < constraints.count; i++)
-        build_constraint(at, constraints.at[i], set->bits >> i & 1);
+    Block *entry = op_body(function);
+    FOR_OPS (op, entry)
+        build_size_checks(op);
+    Ops checks = {0};
+    FOR_OPS (op, entry)
+        if (is_argument_check(op))
+            PUSH(checks, op);
+    Op *last = NULL;
+    Map made = {0};
+    for (int i = 0; i < checks.count; i++) {
+        Op *check = checks.at[i], *comparison = operand(check, 0)->op;
+        IntPredicate predicate = (IntPredicate)attr_int(op_attr(comparison, "predicate"));
+        Exprs sides = indices_of(op_operands(comparison));
+        const void *parts[] = {comparison->attrs, sides.at[0], sides.at[1]};
+        const void *key = intern(parts, sizeof parts);
+        if (map_get(&made, key)) {
+            erase_op(check);
+            continue;
+        }
+        map_put(&made, key, check);
+        Builder *at = last ? builder_after(last) : builder_at_start(entry, check->location);
+        set_operand(check, 0, build_index_comparison(at, predicate, sides.at[0], sides.at[1]));
+        move_op(check, at);
+        last = check;
+    }
 }

@@ -53,13 +53,8 @@ static void check_reach(Builder *at, Expr *position, Exprs extents, Expr *extent
     build_at_most_check(at, excess, expr_constant(0), message);
 }
 
-void build_size_checks(Op *op)
+static void check_structured(Op *op)
 {
-    int first = 0;
-    while (first < op->num_operands && has_static_shape(operand(op, first)->type))
-        first++;
-    if (first == op->num_operands)
-        return;
     Structured s = structured_of(op);
     Exprs extents = loop_extents(&s);
     Builder *at = builder_before(op);
@@ -73,4 +68,27 @@ void build_size_checks(Op *op)
             else
                 check_reach(at, position, extents, extent, message);
         }
+}
+
+static void check_pair(Op *op, Value *a, Value *b)
+{
+    const char *message = formatted("the two sides of %s differ in size", op->name);
+    for (int dim = 0; a->type->rank == b->type->rank && dim < a->type->rank; dim++)
+        build_equal_check(builder_before(op), extent_of(a, dim), extent_of(b, dim), message);
+}
+
+void build_size_checks(Op *op)
+{
+    int first = 0;
+    while (first < op->num_operands && has_static_shape(operand(op, first)->type))
+        first++;
+    if (first == op->num_operands)
+        return;
+    if (has_trait(op, STRUCTURED))
+        check_structured(op);
+    else if (op->kind == TENSOR_CAST || op->kind == MEMREF_CAST)
+        check_pair(op, operand(op, 0), result(op, 0));
+    else if (op->kind == MEMREF_COPY || op->kind == LINALG_SOFTMAX ||
+             op->kind == BUFFERIZATION_MATERIALIZE_IN_DESTINATION)
+        check_pair(op, operand(op, 0), operand(op, 1));
 }

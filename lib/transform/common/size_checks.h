@@ -11,7 +11,7 @@ void build_equal_check(Builder *at, Expr *a, Expr *b, const char *message);
 void build_at_most_check(Builder *at, Expr *a, Expr *b, const char *message);
 
 /*
- * Asserts, before a structured op, that its operands agree on its loops. A pass that replaces the
- * op by slices or vectors calls this first, since those no longer say what must agree.
+ * Asserts, before a structured op, a copy or a cast, that its dynamic sizes agree. A pass that
+ * replaces the op by slices or vectors calls this first, since those no longer say what must agree.
  */
 void build_size_checks(Op *op);
