@@ -146,3 +146,21 @@ bool fold_while(Op *loop)
     replace_op(loop, (Values){passed.at + 1, passed.count - 1, 0});
     return true;
 }
+
+static bool always_precedes(const Op *earlier, Op *op)
+{
+    Op *place = ancestor_in(earlier->block, op);
+    return place && earlier->order < place->order;
+}
+
+/* It holds, or an assertion of the same condition has run before it. */
+bool simplify_assertion(Op *op)
+{
+    int64_t holds = false;
+    is_constant_int(operand(op, 0), &holds);
+    for (Use *use = operand(op, 0)->uses; use && !holds; use = use->next)
+        holds = use->user->kind == CF_ASSERT && always_precedes(use->user, op);
+    if (holds)
+        erase_op(op);
+    return holds;
+}

@@ -24,6 +24,7 @@ bool simplify_create_mask(Op *op);
 
 bool simplify_for(Op *op);
 bool simplify_if(Op *op);
+bool simplify_assertion(Op *op);
 bool inline_untagged_trip(Op *op);
 
 /* Only `fold_function` applies these. */

@@ -48,6 +48,8 @@ static bool apply_patterns(Op *op)
         return simplify_for(op);
     case SCF_IF:
         return simplify_if(op);
+    case CF_ASSERT:
+        return simplify_assertion(op);
     default:
         return has_trait(op, STRUCTURED) && simplify_structured(op);
     }
