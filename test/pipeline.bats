@@ -117,3 +117,16 @@ check_stages() {
     python3 -B "$root/test/fuzz/differential.py" --seed 1 --cases 150 --no-native
     python3 -B "$root/test/fuzz/differential.py" --seed 2 --cases 30
 }
+
+@test "--threads shares large ops, with their neighbours, and leaves small ones alone" {
+    for row in 'dense 67 290 131' 'layernorm 259 300'; do
+        # shellcheck disable=SC2086
+        kernel $row >k.mlir
+        ir-compile --threads 2 --print-ir k.mlir >shared.mlir
+        [ "$(count 'scf.forall (' shared.mlir)" -eq 1 ]
+        assert_same_results_native k.mlir shared.mlir
+    done
+    kernel dense 16 64 64 | ir-schedule --threads 2 >small.yaml
+    [ "$(count threads small.yaml)" -eq 0 ]
+    fails_with 2 'is for the planner' ir-compile --threads 2 --steps '[]' k.mlir
+}

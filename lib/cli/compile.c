@@ -22,7 +22,22 @@ static const Option compile_options[] = {
     {0},
 };
 
-static OptionGroup c_group;
+typedef struct {
+    int64_t threads;
+} PlanOptions;
+
+static const Option plan_options[] = {
+    OPTION(PlanOptions, threads, INT, "plan for this many OpenMP threads", .fallback = "1"),
+    {0},
+};
+
+static OptionGroup c_group, plan_group;
+
+static bool plan(Op *module, Text *yaml, Schedule *schedule, Diagnostic *error)
+{
+    const PlanOptions *options = plan_group.values;
+    return plan_and_run(module, options->threads, yaml, schedule, error);
+}
 
 static void add_shell_word(Text *out, const char *word)
 {
@@ -91,6 +106,10 @@ static void print_pipeline(Job *job, Schedule schedule, const COptions *c)
 static bool check_compile(void *values, Diagnostic *error)
 {
     CompileOptions *options = values;
+    if (options->steps && option_is_set(plan_options, plan_group.values))
+        return fail(
+            error, NULL,
+            "'threads' is for the planner; in a schedule, add the step 'tile: {threads: N}'");
     return !options->steps || read_schedule(options->steps, &options->schedule, error);
 }
 
@@ -105,7 +124,7 @@ static bool compile_variants(Job *job, const Target *target, const CompileOption
     for (int i = 0; i < modules.count; i++) {
         Schedule schedule = options->schedule;
         if (!(options->steps ? run_schedule(schedule, modules.at[i], error)
-                             : plan_and_run(modules.at[i], NEW(Text), &schedule, error)))
+                             : plan(modules.at[i], NEW(Text), &schedule, error)))
             return false;
     }
     return emit_job_variants(job, modules, c_group.values, error);
@@ -117,7 +136,7 @@ static bool compile(Job *job, void *values, Diagnostic *error)
     const Target *target = module_target(job->module, error);
     if (!target || target->fallback)
         return target && compile_variants(job, target, options, error);
-    if (!options->steps && !plan_and_run(job->module, NEW(Text), &options->schedule, error))
+    if (!options->steps && !plan(job->module, NEW(Text), &options->schedule, error))
         return false;
     if (options->print_pipeline) {
         print_pipeline(job, options->schedule, c_group.values);
@@ -134,12 +153,13 @@ static bool compile(Job *job, void *values, Diagnostic *error)
 int compile_main(int argc, char **argv)
 {
     c_group = option_group(NULL, c_options, sizeof(COptions));
+    plan_group = option_group(NULL, plan_options, sizeof(PlanOptions));
     const Program program = {
         .name = "ir-compile",
         .summary = "plan a schedule or read one, run it and emit C",
         .options = compile_options,
         .options_size = sizeof(CompileOptions),
-        .groups = {&c_group, 1, 0},
+        .groups = LIST(OptionGroups, OptionGroup, plan_group, c_group),
         .list_option = "steps",
         .check = check_compile,
         .run = compile,
@@ -150,13 +170,15 @@ int compile_main(int argc, char **argv)
 static bool print_plan(Job *job, void *options, Diagnostic *error)
 {
     (void)options;
-    return plan_and_run(job->module, &job->output, &(Schedule){0}, error);
+    return plan(job->module, &job->output, &(Schedule){0}, error);
 }
 
 int schedule_main(int argc, char **argv)
 {
+    plan_group = option_group(NULL, plan_options, sizeof(PlanOptions));
     const Program program = {
         .name = "ir-schedule",
+        .groups = {&plan_group, 1, 0},
         .summary = "print the schedule that ir-compile would run, as YAML",
         .run = print_plan,
     };

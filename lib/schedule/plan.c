@@ -108,6 +108,12 @@ static bool add_steps(Planner *self, const char *text, bool always)
     return true;
 }
 
+static bool add_threads(Planner *self, int64_t threads)
+{
+    return add_steps(self, formatted("- tile: {threads: %lld}\n", (long long)threads), false) &&
+           (!self->has_applied || add_steps(self, "- fuse: {}\n", true));
+}
+
 /* The second round gives register tiles to the products that the first put into blocks of rows. */
 static bool add_tiling(Planner *self)
 {
@@ -122,12 +128,13 @@ static bool add_tiling(Planner *self)
            (!self->has_applied || add_steps(self, "- fuse: {}\n", true));
 }
 
-bool plan_and_run(Op *module, Text *yaml, Schedule *schedule, Diagnostic *error)
+bool plan_and_run(Op *module, int64_t threads, Text *yaml, Schedule *schedule, Diagnostic *error)
 {
     Planner self = {module, yaml, schedule, error, false};
     return add_steps(&self, "- rewrite: {do: decompose-interface}\n", false) &&
            add_steps(&self, "- rewrite: {do: fold-transpose}\n", false) &&
-           add_steps(&self, "- fuse: {}\n", false) && add_tiling(&self) &&
+           add_steps(&self, "- fuse: {}\n", false) &&
+           (threads < 2 || add_threads(&self, threads)) && add_tiling(&self) &&
            add_steps(&self, "- pad: {}\n", false) &&
            add_steps(&self, "- vectorize: {}\n- lower-vector: {}\n", true);
 }

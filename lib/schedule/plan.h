@@ -7,4 +7,4 @@
  * Plans each step from what those before it made of the module, which therefore ends up
  * transformed. `yaml` gets the schedule's text, and `schedule` the steps that it reads as.
  */
-bool plan_and_run(Op *module, Text *yaml, Schedule *schedule, Diagnostic *error);
+bool plan_and_run(Op *module, int64_t threads, Text *yaml, Schedule *schedule, Diagnostic *error);

@@ -35,6 +35,9 @@ bool plan_row_blocks(const Target *target, FpMode fp, Op *last, Level *level, Op
 /* The op is one that gets loops, which its neighbours then join. `memo` starts out empty. */
 bool is_tiled_by_plan(const Target *target, FpMode fp, Op *op, Map *memo);
 
+/* The number of threads per loop, or an empty list if the op is too small to share. */
+Ints plan_threads(const Target *target, FpMode fp, Op *op, int64_t threads);
+
 /* A size of at most `limit`, in whole `unit`s, that cuts `extent` evenly, or else about evenly. */
 int64_t even_block(int64_t extent, int64_t limit, int64_t unit);
 /* The most that a packed copy may take and still stay in cache while it is reused. */

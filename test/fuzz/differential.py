@@ -29,7 +29,7 @@ from steps.rewrite_conv import needs_convolution
 # Caches this small make the cost model block and pack even these small cases.
 TINY_CACHES = "l1-bytes: 256\nl2-bytes: 2048\n"
 SANITIZED = "-O0 -fsanitize=address,undefined -fno-sanitize-recover=all"
-CASES_PER_JOB = 100
+CASES_PER_JOB = 250
 
 
 @dataclass

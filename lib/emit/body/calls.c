@@ -101,8 +101,9 @@ void print_return(Printer *p, Values results)
 void print_guard(Printer *p, const char *condition, const char *status, const char *reason)
 {
     flush_pending(p);
+    if (reason && *reason)
+        print_statement(p, "/* %s */", comment_text(reason));
     code_open(&p->code, formatted("if (%s)", condition));
-    print_statement(p, "return %s;%s", p->returns == RETURNS_SIZE ? "0" : status,
-                    reason && *reason ? formatted(" /* %s */", comment_text(reason)) : "");
+    print_statement(p, "return %s;", p->returns == RETURNS_SIZE ? "0" : status);
     code_close(&p->code);
 }

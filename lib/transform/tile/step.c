@@ -6,13 +6,13 @@
 #include "transform/tile/tile.h"
 #include "transform/tile/tileable.h"
 
-enum { MAX_COPY_THREADS = 1 << 20 };
+enum { MAX_THREADS = 1 << 20 };
 
 typedef struct {
     Strings sizes;
     Ints interchange, peel, overlap, scalable;
     Strings loop_tags, distribute, procs, proc_ids, num_threads, mapping;
-    int64_t dim, target_size, divisor, total_threads, bit_alignment;
+    int64_t dim, target_size, divisor, total_threads, bit_alignment, threads;
 } TileOptions;
 
 static const Option options[] = {
@@ -31,6 +31,7 @@ static const Option options[] = {
     OPTION(TileOptions, proc_ids, SIZES,
            "per parallel tile loop, the one worker whose share to compute (default: all)"),
     OPTION(TileOptions, num_threads, SIZES, "threads per loop; 0 leaves a loop alone"),
+    OPTION(TileOptions, threads, INT, "threads in all, along the loop that the cost model chooses"),
     OPTION(TileOptions, mapping, STRINGS, "an attribute per thread index, as in #gpu.thread<x>"),
     OPTION(TileOptions, dim, INT, "the loop to tile exactly"),
     OPTION(TileOptions, target_size, INT, "the largest tile that is wanted"),
@@ -75,7 +76,8 @@ static bool check(const void *given, Diagnostic *error)
     return check_distribution(distribution_of(chosen, SHARE_NONE), error) &&
            check_range("target-size", chosen->target_size, INT32_MAX, error) &&
            check_range("divisor", chosen->divisor, INT32_MAX, error) &&
-           check_range("total-threads", chosen->total_threads, MAX_COPY_THREADS, error) &&
+           check_range("threads", chosen->threads, MAX_THREADS, error) &&
+           check_range("total-threads", chosen->total_threads, MAX_THREADS, error) &&
            check_range("bit-alignment", chosen->bit_alignment, INT32_MAX, error);
 }
 
@@ -215,6 +217,26 @@ static bool apply_forall(const Context *context, Op *op, const void *given, Diag
            tile_op(context, op, tiling, &(Tiled){0}, why);
 }
 
+static bool wants_unshared(const Context *context, Op *op, const void *given)
+{
+    return wants_for(context, op, given) && !enclosing(op, SCF_FORALL) &&
+           !enclosing(op, SCF_PARALLEL);
+}
+
+static bool apply_threads(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    const TileOptions *chosen = given;
+    if (!expect_structured(op, why))
+        return false;
+    Ints counts = plan_threads(context->target, context->fp, op, chosen->threads);
+    if (!counts.count)
+        return refuse(why, op, "it has too little parallel work to pay for threads");
+    Tiling tiling = {.sizes = constant_exprs(ints_filled(counts.count, 0)),
+                     .loop_tags = chosen->loop_tags};
+    share_among_threads(op, constant_exprs(counts), &tiling);
+    return tile_op(context, op, tiling, &(Tiled){0}, why);
+}
+
 static bool apply_reduction_for(const Context *context, Op *op, const void *given, Diagnostic *why)
 {
     Tiling tiling;
@@ -272,6 +294,7 @@ static const Row rows[] = {
     {"parallel", "sizes! " ANY_NEST, .wants = wants_tileable, .apply = apply_parallel},
     {"forall", "sizes| num-threads| mapping scalable loop-tags", .wants = wants_tileable,
      .apply = apply_forall},
+    {"threads", "threads! loop-tags", .wants = wants_unshared, .apply = apply_threads},
     {"pad", "sizes! " FOR_NEST, .wants = wants_pad, .apply = apply_for},
     {"scalarize", "loop-tags", .wants = wants_tileable, .apply = apply_scalarize},
     {"reduction-for", "sizes! interchange scalable loop-tags", .wants = wants_structured,
