@@ -130,3 +130,15 @@ check_stages() {
     [ "$(count threads small.yaml)" -eq 0 ]
     fails_with 2 'is for the planner' ir-compile --threads 2 --steps '[]' k.mlir
 }
+
+@test "planned kernels run clean on operands that start unaligned and end at a guard page" {
+    for row in 'dense 13 37 9' 'gemm 7 3 5' 'gemv 5 37' 'conv 7 3 5 3 1' 'softmax 9 21' 'transpose 19 35'; do
+        # shellcheck disable=SC2086
+        kernel $row | sed "s/@kernel/@${row%% *}/"
+    done >k.mlir
+    for target in avx2 avx512; do
+        require_target $target
+        ir-compile --target $target --print-ir k.mlir >planned.mlir
+        CFLAGS='-O1 -DIR_GUARD_PAGES' assert_same_results_native k.mlir planned.mlir
+    done
+}

@@ -3,13 +3,19 @@
  * module follows it. Usage: driver FUNCTION INPUT OUTPUT. INPUT holds the arguments in the order of
  * the C parameters. OUTPUT gets the status, then every block with its size.
  *
- * Each operand is a heap block of exactly its size, so that a sanitizer sees any overrun.
+ * Each operand is a heap block of exactly its size, so that a sanitizer sees any overrun. With
+ * -DIR_GUARD_PAGES it ends at a page that cannot be touched, which also catches masked accesses.
  */
+#define _DEFAULT_SOURCE
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef IR_GUARD_PAGES
+#include <sys/mman.h>
+#include <unistd.h>
+#endif
 
 /* Repeated, this is a NaN or a huge number in every type: an unwritten result cannot pass. */
 enum { POISON = 0x7F };
@@ -33,6 +39,21 @@ static void require(bool condition, const char *what)
     }
 }
 
+#ifdef IR_GUARD_PAGES
+static char *allocate(size_t size)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), room = (size + page - 1) / page * page;
+    char *start =
+        mmap(NULL, room + page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return start == MAP_FAILED || mprotect(start + room, page, PROT_NONE) ? NULL
+                                                                          : start + room - size;
+}
+#define release(bytes) (void)(bytes)
+#else
+#define allocate(size) malloc((size) ? (size) : 1)
+#define release(bytes) free(bytes)
+#endif
+
 /* The product of `count` factors is the size in bytes. */
 void *driver_block(int count, const int64_t *factors)
 {
@@ -46,7 +67,7 @@ void *driver_block(int count, const int64_t *factors)
     require(block != NULL, "allocate memory");
     last_link = &block->next;
     block->size = size;
-    block->bytes = malloc(size ? (size_t)size : 1);
+    block->bytes = allocate((size_t)size);
     require(block->bytes != NULL, "allocate an operand");
     return memset(block->bytes, POISON, (size_t)size);
 }
@@ -81,7 +102,7 @@ int main(int argc, char **argv)
         fwrite(&block->size, sizeof block->size, 1, output);
         fwrite(block->bytes, 1, (size_t)block->size, output);
         blocks = block->next;
-        free(block->bytes);
+        release(block->bytes);
         free(block);
     }
     require(!ferror(output) && !fclose(output) && !fflush(stdout), "write the results");
