@@ -74,7 +74,7 @@ Value *fold_shape_cast(Builder *at, Op *op)
 static bool has_fixed_position(const Op *op, Ints *position)
 {
     *position = attr_ints(op_attr(op, "static_position"));
-    return ints_find(*position, DYNAMIC) < 0 && ints_find(*position, POISON_INDEX) < 0;
+    return has_static_position(op);
 }
 
 static Value *extract_from(Builder *at, Value *source, Ints position)

@@ -17,6 +17,12 @@ Window strided_window(const Op *op)
     return (Window){offsets, sizes};
 }
 
+bool has_static_position(const Op *op)
+{
+    Ints position = attr_ints(op_attr(op, "static_position"));
+    return ints_find(position, DYNAMIC) < 0 && ints_find(position, POISON_INDEX) < 0;
+}
+
 Type *indexed_type(Type *vector, int count)
 {
     if (count >= vector->rank)

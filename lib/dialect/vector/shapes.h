@@ -13,6 +13,8 @@ typedef struct {
 
 /* What an extract_strided_slice reads, or an insert_strided_slice writes. */
 Window strided_window(const Op *op);
+/* No index of this extract or insert is a value or poison. */
+bool has_static_position(const Op *op);
 /* What remains of `vector` after `count` leading indices: a scalar once all are given. */
 Type *indexed_type(Type *vector, int count);
 

@@ -1,6 +1,7 @@
 #include "transform/common/transfers.h"
 
-#include "dialect/arith/build.h"
+#include "analysis/bounds.h"
+#include "transform/common/build_index.h"
 
 bool keeps_dim_order(AffineMap *map)
 {
@@ -45,4 +46,48 @@ Value *build_as_read(Builder *at, const Transfer *read, Value *stored)
         return stored;
     Value *padding = build_broadcast(at, read->padding, read->type);
     return build_select(at, read->mask, stored, padding);
+}
+
+bool has_dense_rows(const Value *base)
+{
+    Ints strides;
+    int64_t offset;
+    if (is_memref(base->type))
+        return memref_strides(base->type, &strides, &offset) && LAST(strides) == 1;
+    Op *cut = defined_by(base, TENSOR_EXTRACT_SLICE);
+    if (!cut)
+        return true;
+    Exprs steps = slice_of(cut).strides;
+    return expr_is(LAST(steps), 1) && kept_dims(cut).at[base->type->rank - 1] == steps.count - 1 &&
+           has_dense_rows(operand(cut, 0));
+}
+
+int lane_dim(const Transfer *transfer)
+{
+    return transfer->type->rank ? (int)map_dims(transfer->map).at[transfer->type->rank - 1] : -1;
+}
+
+bool is_contiguous(const Transfer *transfer)
+{
+    return transfer->indices.count && lane_dim(transfer) == transfer->indices.count - 1 &&
+           has_dense_rows(transfer->base);
+}
+
+bool stays_inside(const Transfer *transfer, int vector_dim)
+{
+    int dim = (int)map_dims(transfer->map).at[vector_dim];
+    return transfer->in_bounds.at[vector_dim] || dim < 0 ||
+           is_at_most(
+               expr_plus(index_of(transfer->indices.at[dim]), transfer->type->shape[vector_dim]),
+               extent_of(transfer->base, dim));
+}
+
+Values build_shifted_indices(Builder *at, const Transfer *transfer, Exprs offsets)
+{
+    Exprs indices = indices_of(transfer->indices);
+    Ints dims = map_dims(transfer->map);
+    for (int i = 0; i < dims.count; i++)
+        if (dims.at[i] >= 0)
+            indices.at[dims.at[i]] = expr_add(indices.at[dims.at[i]], offsets.at[i]);
+    return build_indices(at, indices);
 }

@@ -2,46 +2,9 @@
 #include "transform/common/transfers.h"
 #include <string.h>
 
-#include "analysis/bounds.h"
 #include "dialect/arith/build.h"
 #include "transform/common/build_index.h"
 #include "transform/lower_vector/pieces.h"
-
-/* Elements that are neighbours in the last dim are neighbours in memory, as far as can be seen. */
-static bool has_dense_rows(const Value *base)
-{
-    Ints strides;
-    int64_t offset;
-    if (is_memref(base->type))
-        return memref_strides(base->type, &strides, &offset) && LAST(strides) == 1;
-    Op *cut = defined_by(base, TENSOR_EXTRACT_SLICE);
-    if (!cut)
-        return true;
-    Exprs steps = slice_of(cut).strides;
-    return expr_is(LAST(steps), 1) && kept_dims(cut).at[base->type->rank - 1] == steps.count - 1 &&
-           has_dense_rows(operand(cut, 0));
-}
-
-/* The base's dim that the lanes run along, or -1 if they all hold one element. */
-static int lane_dim(const Transfer *transfer)
-{
-    return transfer->type->rank ? (int)map_dims(transfer->map).at[transfer->type->rank - 1] : -1;
-}
-
-static bool is_contiguous(const Transfer *transfer)
-{
-    return transfer->indices.count && lane_dim(transfer) == transfer->indices.count - 1 &&
-           has_dense_rows(transfer->base);
-}
-
-static bool stays_inside(const Transfer *transfer, int vector_dim)
-{
-    int dim = (int)map_dims(transfer->map).at[vector_dim];
-    return transfer->in_bounds.at[vector_dim] || dim < 0 ||
-           is_at_most(
-               expr_plus(index_of(transfer->indices.at[dim]), transfer->type->shape[vector_dim]),
-               extent_of(transfer->base, dim));
-}
 
 /* Lanes may be masked or run off the end, but not both, and only in a contiguous row. */
 bool can_split_transfer(const Op *op)
@@ -58,16 +21,6 @@ bool can_split_transfer(const Op *op)
            (is_contiguous(&transfer) && keeps_dim_order(transfer.map));
 }
 
-static Values build_piece_indices(Builder *at, const Transfer *transfer, Ints position)
-{
-    Exprs indices = indices_of(transfer->indices);
-    Ints dims = map_dims(transfer->map);
-    for (int i = 0; i < dims.count; i++)
-        if (dims.at[i] >= 0)
-            indices.at[dims.at[i]] = expr_plus(indices.at[dims.at[i]], position.at[i]);
-    return build_indices(at, indices);
-}
-
 /* One row of the transfer, in bounds; its mask is NULL if every lane is on. */
 static Transfer build_row(Lowering *self, Builder *at, const Transfer *whole, Ints position,
                           int64_t count)
@@ -79,7 +32,7 @@ static Transfer build_row(Lowering *self, Builder *at, const Transfer *whole, In
         Value *lanes = piece(self, whole->mask, position, count);
         row.mask = build_broadcast(at, lanes, vector_type(INTS(count), integer_type(1)));
     }
-    row.indices = build_piece_indices(at, whole, position);
+    row.indices = build_shifted_indices(at, whole, constant_exprs(position));
     if (position.count && !stays_inside(whole, position.count - 1)) {
         Value *room = build_index(at, expr_sub(extent_of(whole->base, row.indices.count - 1),
                                                index_of(LAST(row.indices))));
