@@ -23,8 +23,10 @@ from commands import Command
 from programs import Program
 from rewritables import provoke
 from schedules import FILTERS, schedule
+from steps.lower_vector import words_for_vectors
 from steps.rewrite import rows_in
 from steps.rewrite_conv import needs_convolution
+from vectors import add_vector_ops
 
 # Caches this small make the cost model block and pack even these small cases.
 TINY_CACHES = "l1-bytes: 256\nl2-bytes: 2048\n"
@@ -53,6 +55,8 @@ def generate(choices: Choices, name: str, options: argparse.Namespace) -> Case:
     steps = schedule(choices, options.focus)
     fp = "fast" if any("winograd" in step for step in steps) else fp
     more = [partial(provoke, row=row) for row in rows_in(steps)]
+    if words := words_for_vectors(steps):
+        more.append(partial(add_vector_ops, words=words))
     program = Program(choices, fp == "strict", needs_convolution(steps), more)
     return Case(choices.record, program.text(name), target, fp, steps)
 

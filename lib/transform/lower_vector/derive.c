@@ -1,6 +1,7 @@
 /* One piece of an op's result from pieces of its operands. NULL asks for it lane by lane. */
 #include "analysis/bounds.h"
 #include "dialect/arith/build.h"
+#include "dialect/vector/shapes.h"
 #include "transform/common/build_index.h"
 #include "transform/lower_vector/pieces.h"
 
@@ -13,15 +14,23 @@ bool can_derive(const Op *op)
     case VECTOR_TRANSPOSE:
     case VECTOR_SHAPE_CAST:
     case VECTOR_EXTRACT_STRIDED_SLICE:
+    case VECTOR_INSERT_STRIDED_SLICE:
+    case VECTOR_SHUFFLE:
+    case VECTOR_FROM_ELEMENTS:
+    case VECTOR_OUTERPRODUCT:
     case VECTOR_STEP:
     case VECTOR_MULTI_REDUCTION:
     case VECTOR_REDUCTION:
         return true;
+    case VECTOR_LOAD:
+    case VECTOR_MASKEDLOAD:
+        return can_split_access(op);
+    case VECTOR_CONSTANT_MASK:
     case VECTOR_CREATE_MASK:
         return result(op, 0)->type->rank > 0;
     case VECTOR_EXTRACT:
-        return op->num_operands == 1 &&
-               ints_find(attr_ints(op_attr(op, "static_position")), -1) < 0;
+    case VECTOR_INSERT:
+        return has_static_position(op);
     case VECTOR_TRANSFER_READ:
         return can_split_transfer(op);
     default:
@@ -29,13 +38,18 @@ bool can_derive(const Op *op)
     }
 }
 
+static int64_t flat_index(Type *vector, Ints position)
+{
+    int64_t index = 0;
+    for (int dim = 0; dim < position.count; dim++)
+        index = index * vector->shape[dim] + position.at[dim];
+    return index;
+}
+
 static Value *derive_constant(Builder *at, Attr *elements, Ints position, int64_t count)
 {
     Type *element = elements->type->element;
-    Ints strides = dense_strides(shape_of(elements->type));
-    int64_t first = 0;
-    for (int dim = 0; dim < position.count; dim++)
-        first += position.at[dim] * strides.at[dim];
+    int64_t first = flat_index(elements->type, position);
     if (count == 1 || elements->count == 1)
         return build_splat_constant(at, piece_type(element, count), attr_element(elements, first));
     const char *data = elements->data;
@@ -55,10 +69,12 @@ static Value *derive_step(Builder *at, int64_t first, int64_t count)
 
 static Value *derive_mask(Builder *at, const Op *op, Ints position, int64_t count)
 {
-    Expr *active = expr_plus(index_of(operand(op, position.count - 1)), -LAST(position));
+    Exprs bounds = op->num_operands ? indices_of(op_operands(op))
+                                    : constant_exprs(attr_ints(op_attr(op, "mask_dim_sizes")));
+    Expr *active = expr_plus(LAST(bounds), -LAST(position));
     for (int dim = 0; dim < position.count - 1; dim++) {
         /* A row past its bound makes this 0 or less, and any other row makes it `count` or more. */
-        Expr *rows_left = expr_plus(index_of(operand(op, dim)), -position.at[dim]);
+        Expr *rows_left = expr_plus(bounds.at[dim], -position.at[dim]);
         if (!is_at_most(expr_constant(1), rows_left))
             active = expr_min(active, expr_times(expr_max(expr_min(rows_left, expr_constant(1)),
                                                           expr_constant(0)),
@@ -87,12 +103,8 @@ Value *derive_broadcast(Lowering *self, Op *op, Ints position, int along, int64_
 
 static Value *derive_shape_cast(Lowering *self, Op *op, Ints position, int64_t count)
 {
-    Ints from = shape_of(operand(op, 0)->type),
-         strides = dense_strides(shape_of(result(op, 0)->type));
-    Ints there = ZEROED(Ints, from.count);
-    int64_t flat = 0;
-    for (int dim = 0; dim < position.count; dim++)
-        flat += position.at[dim] * strides.at[dim];
+    Ints from = shape_of(operand(op, 0)->type), there = ZEROED(Ints, from.count);
+    int64_t flat = flat_index(result(op, 0)->type, position);
     for (int dim = from.count - 1; dim >= 0; flat /= from.at[dim--])
         there.at[dim] = flat % from.at[dim];
     int along = from.count - 1;
@@ -148,6 +160,20 @@ Value *derive_piece(Lowering *self, Op *op, int index, Ints position, int64_t co
         return derive_constant(at, op_attr(op, "value"), position, count);
     case VECTOR_STEP:
         return derive_step(at, position.at[0], count);
+    case VECTOR_FROM_ELEMENTS:
+        return build_from_elements(
+            at, operand_range(op, (int)flat_index(result(op, 0)->type, position), (int)count));
+    case VECTOR_INSERT:
+    case VECTOR_INSERT_STRIDED_SLICE:
+        return derive_insert(self, op, position, count);
+    case VECTOR_SHUFFLE:
+        return derive_shuffle(self, op, position, count);
+    case VECTOR_OUTERPRODUCT:
+        return derive_outer_product(self, op, position, count);
+    case VECTOR_LOAD:
+    case VECTOR_MASKEDLOAD:
+        return build_access_piece(self, op, position, count);
+    case VECTOR_CONSTANT_MASK:
     case VECTOR_CREATE_MASK:
         return derive_mask(at, op, position, count);
     case VECTOR_BROADCAST:

@@ -102,14 +102,17 @@ bool group_vectors(Lowering *self, Ops ops)
 {
     for (int i = 0; i < ops.count; i++) {
         Op *op = ops.at[i];
-        bool keeps_apart =
-            op->kind == SCF_FOR || has_trait(op, TERMINATOR) || op->kind == FUNC_CALL;
+        bool keeps_apart = op->kind == SCF_FOR || op->kind == SCF_IF || has_trait(op, TERMINATOR) ||
+                           op->kind == FUNC_CALL;
         Values vectors = vectors_of(op);
         for (int j = 0; j < vectors.count; j++)
             join_all(self, VALUES(vectors.at[j], vectors.at[keeps_apart ? j : 0]));
         for (int j = 0; op->kind == SCF_FOR && vectors.count && j < op->num_results; j++)
             join_all(self, VALUES(result(op, j), for_init(op, j), for_carried(op, j),
                                   for_yielded(op, j)));
+        for (int j = 0; op->kind == SCF_IF && vectors.count && j < op->num_results; j++)
+            join_all(self, VALUES(result(op, j), operand(op_body(op)->last, j),
+                                  operand(op->regions[1].first->last, j)));
     }
     for (int i = 0; i < ops.count && self->groups.count; i++) {
         Values vectors = vectors_of(ops.at[i]);

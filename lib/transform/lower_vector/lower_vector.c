@@ -6,9 +6,12 @@
 #include "transform/canonicalize/simplify.h"
 #include "transform/hoist/hoist.h"
 #include "transform/lower_vector/pieces.h"
+#include "transform/lower_vector/stages/stages.h"
 
 /* Pieces are asked for recursively, so a long chain is built in parts. */
 enum { MAX_DEPTH = 64 };
+/* With more rows than this, a transfer that may overrun is left to the emitter's loops. */
+enum { MAX_GUARDS = 32 };
 
 static bool is_split(Lowering *self, const Value *value)
 {
@@ -51,7 +54,8 @@ static void defer(Lowering *self, Op *op)
             depth = split_of(self, operand(op, i))->depth;
     for (int i = 0; i < op->num_results; i++) {
         *split_of(self, result(op, i)) = (Split){.is_derived = true, .depth = depth + 1};
-        if (depth >= MAX_DEPTH)
+        /* One outer product after another, so that each loaded register is soon dead. */
+        if (depth >= MAX_DEPTH || op->kind == VECTOR_OUTERPRODUCT)
             store_pieces(self, result(op, i));
     }
 }
@@ -100,10 +104,11 @@ static void lower_loop(Lowering *self, Op *loop)
 
 static bool has_lowered_vector(const Lowering *self, const Op *op)
 {
-    for (int i = 0; i < op->num_operands; i++)
-        if (lanes_for(self, operand(op, i)))
+    for (int i = 0; i < op->num_operands + op->num_results; i++)
+        if (lanes_for(self,
+                      i < op->num_operands ? operand(op, i) : result(op, i - op->num_operands)))
             return true;
-    return op->num_results && lanes_for(self, result(op, 0));
+    return false;
 }
 
 static void keep_whole(Lowering *self, Op *op)
@@ -113,12 +118,62 @@ static void keep_whole(Lowering *self, Op *op)
             set_operand(op, i, assemble(self, operand(op, i)));
 }
 
+static void lower_op(Lowering *self, Op *op);
+
+static void lower_arm(Lowering *self, Block *arm)
+{
+    Op *yield = arm->last;
+    FOR_OPS (op, arm)
+        if (op != yield)
+            lower_op(self, op);
+    self->user = yield;
+    Values yielded = {0};
+    for (int i = 0; i < yield->num_operands; i++) {
+        if (!lanes_for(self, operand(yield, i)))
+            PUSH(yielded, operand(yield, i));
+        else
+            FOR_PIECES(cursor, self, operand(yield, i))
+        PUSH(yielded, piece(self, operand(yield, i), cursor.position, cursor.count));
+    }
+    set_operands(yield, yielded);
+}
+
+/* Gives every piece as a result of its own. A poison stands for each vector until it is unused. */
+static void lower_branch(Lowering *self, Op *branch)
+{
+    for (int i = 0; i < 2; i++)
+        lower_arm(self, branch->regions[i].first);
+    Builder *at = builder_before(branch);
+    Op *wider = build(at, SCF_IF, op_operands(branch), types_of(op_operands(op_body(branch)->last)),
+                      branch->attrs);
+    for (int i = 0; i < 2; i++)
+        move_region(&branch->regions[i], &wider->regions[i]);
+    Values results = op_results(branch), parts = op_results(wider);
+    for (int i = 0, slot = 0; i < results.count; i++) {
+        Value *old = results.at[i];
+        if (!lanes_for(self, old)) {
+            results.at[i] = parts.at[slot++];
+            continue;
+        }
+        results.at[i] = named(build_value(at, UB_POISON, NO_VALUES, old->type, NULL), old->name);
+        join_group(self, results.at[i], old);
+        adopt_pieces(self, results.at[i], parts.at + slot);
+        FOR_PIECES(cursor, self, old)
+        slot++;
+    }
+    replace_op(branch, results);
+}
+
 static void lower_op(Lowering *self, Op *op)
 {
     self->user = op;
     bool is_lowered = has_lowered_vector(self, op);
     if (op->kind == SCF_FOR) {
         lower_loop(self, op);
+    } else if (is_lowered && op->kind == SCF_IF) {
+        lower_branch(self, op);
+    } else if (is_lowered && !op->num_results && can_split_access(op)) {
+        lower_store(self, op);
     } else if (is_lowered && op->kind == VECTOR_TRANSFER_WRITE && can_split_transfer(op)) {
         lower_write(self, op);
     } else if (is_lowered && op->kind == VECTOR_CONTRACT && can_lower_contraction(op)) {
@@ -148,15 +203,50 @@ static void lower_block(Lowering *self, Block *block)
 static bool uses_vectors(Ops ops)
 {
     for (int i = 0; i < ops.count; i++)
-        if (ops.at[i]->num_results && is_vector(result(ops.at[i], 0)->type))
+        if ((ops.at[i]->num_results && is_vector(result(ops.at[i], 0)->type)) ||
+            (ops.at[i]->num_operands && is_vector(operand(ops.at[i], 0)->type)))
             return true;
     return false;
+}
+
+/* Rows that may be out of bounds each get a guard. */
+static bool needs_guards(const Op *op)
+{
+    if (op->kind != VECTOR_TRANSFER_READ && op->kind != VECTOR_TRANSFER_WRITE)
+        return false;
+    Transfer transfer = transfer_of(op);
+    return transfer.type->rank > 1 && !can_split_transfer(op) && !transfer.type->scalable &&
+           element_count(transfer.type) / LAST(shape_of(transfer.type)) <= MAX_GUARDS &&
+           is_contiguous(&transfer) && !transfer.mask;
+}
+
+/* Rewrites what has no rule for its pieces as ops that have one. */
+static void remove_odd_ops(const Context *context, Op *function)
+{
+    static const Strategies how = {.max_rank = 1, .full_unroll = true, .lower_tensors = true};
+    Ops ops = ops_within(function);
+    for (int i = 0; i < ops.count; i++) {
+        Op *op = ops.at[i];
+        if (is_erased(op))
+            continue;
+        const Stage *stage = op->kind == VECTOR_MASK   ? &mask_stage
+                             : op->kind == VECTOR_SCAN ? &scan_stage
+                             : needs_guards(op)        ? &to_scf_stage
+                                                       : NULL;
+        if (stage == &to_scf_stage)
+            apply_stage(context, stage, &how, op, &(Diagnostic){0});
+        else if (stage)
+            rewrite_by_stage(context, stage, &how, op);
+        else if (op->kind == VECTOR_CONTRACT && can_widen_factors(op))
+            widen_factors(op);
+    }
 }
 
 void lower_vectors(const Context *context, Op *function)
 {
     if (!uses_vectors(ops_within(function)))
         return;
+    remove_odd_ops(context, function);
     hoist_accumulators(context, function);
     Lowering self = {.context = context};
     if (!group_vectors(&self, ops_within(function)))

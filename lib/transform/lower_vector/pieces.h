@@ -68,6 +68,13 @@ Value *derive_transposed(Lowering *self, Value *vector, Ints position, int dim, 
 bool can_split_transfer(const Op *op);
 Value *derive_read(Lowering *self, Op *op, Ints position, int64_t count);
 void lower_write(Lowering *self, Op *op);
+bool can_split_access(const Op *op);
+/* Loads a piece, or stores one and gives NULL. */
+Value *build_access_piece(Lowering *self, Op *op, Ints position, int64_t count);
+void lower_store(Lowering *self, Op *op);
+Value *derive_insert(Lowering *self, Op *op, Ints position, int64_t count);
+Value *derive_shuffle(Lowering *self, Op *op, Ints position, int64_t count);
+Value *derive_outer_product(Lowering *self, Op *op, Ints position, int64_t count);
 Value *derive_reduced(Lowering *self, Op *op, Ints position, int64_t count);
 bool can_lower_contraction(const Op *op);
 void lower_contraction(Lowering *self, Op *op);

@@ -6,6 +6,7 @@
 #include "support/integer.h"
 #include "transform/common/legality.h"
 #include "transform/lower_vector/pieces.h"
+#include "transform/lower_vector/stages/parts.h"
 
 Value *build_multiply_add(const Lowering *self, Builder *at, Value *a, Value *b, Value *sum)
 {
@@ -34,7 +35,7 @@ static Ints reduction_space(const Op *op)
 bool can_lower_contraction(const Op *op)
 {
     Type *type = result(op, 0)->type, *element = element_of(type);
-    return !op_attr(op, "kind") && element_of(operand(op, 0)->type) == element &&
+    return element_of(operand(op, 0)->type) == element &&
            element_of(operand(op, 1)->type) == element &&
            ints_product(INTS(ints_product(reduction_space(op)), element_count(type))) <=
                MAX_UNROLLED_OPS;
@@ -88,7 +89,8 @@ void lower_contraction(Lowering *self, Op *op)
             Value *b = factor_piece(self, op, 1, point, cursor.count);
             Value *sum =
                 is_vector(total->type) ? piece(self, so_far, cursor.position, cursor.count) : last;
-            last = build_multiply_add(self, at, a, b, sum);
+            last = op_attr(op, "kind") ? build_outer_row(at, op, a, b, sum)
+                                       : build_multiply_add(self, at, a, b, sum);
             set_piece(self, total, cursor.position, cursor.count, last);
         }
         so_far = total;
@@ -96,6 +98,19 @@ void lower_contraction(Lowering *self, Op *op)
     split_of(self, total)->is_stored = true;
     if (!is_vector(total->type))
         replace_op(op, VALUES(last));
+}
+
+Value *derive_outer_product(Lowering *self, Op *op, Ints position, int64_t count)
+{
+    bool has_rows = position.count == 2;
+    Value *a = piece_along(self, operand(op, LHS), first_of(position, 1), has_rows ? -1 : 0, count);
+    Value *b = piece(self, operand(op, RHS), all_after(position, 1), count);
+    Value *acc = op->num_operands > ACC ? piece(self, operand(op, ACC), position, count) : NULL;
+    Builder *at = place_for(self, result(op, 0));
+    b = build_broadcast(at, b, a->type);
+    if (acc && !op_attr(op, "kind") && self->context->fp != FP_STRICT)
+        return build_multiply_add(self, at, a, b, acc);
+    return build_outer_row(at, op, a, b, acc);
 }
 
 static Value *combined(Builder *at, OpKind kind, Value *sum, Value *term)

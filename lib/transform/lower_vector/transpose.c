@@ -1,4 +1,5 @@
 /* A square of registers is transposed in log2(n) rounds of two-register shuffles. */
+#include "support/integer.h"
 #include "transform/lower_vector/pieces.h"
 
 /* Every target shuffles more cheaply within a group of this many bytes than across groups. */
@@ -18,25 +19,39 @@ static Ints shuffle_lanes(int count, int distance, int group, bool is_upper)
     return lanes;
 }
 
+/* A row of fewer lanes than the square's side repeats its last. */
+static Value *build_widened(Builder *at, Value *row, int size)
+{
+    Ints lanes = ints_iota(size);
+    for (int i = 0; i < size; i++)
+        lanes.at[i] = min_int(i, row->type->shape[0] - 1);
+    return row->type->shape[0] == size ? row : build_shuffle(at, row, row, lanes);
+}
+
 Value *derive_transposed(Lowering *self, Value *vector, Ints position, int dim, int64_t count)
 {
-    int last = position.count - 1, size = (int)count;
-    int64_t width = vector->type->shape[last],
-            column = position.at[last] - piece_start(position.at[last], width, count);
-    if ((count & (count - 1)) || count > width)
+    int last = position.count - 1, size = 2;
+    while (size < count)
+        size *= 2;
+    int64_t width = vector->type->shape[last], lanes = min_int(size, width);
+    int64_t column = position.at[last] - piece_start(position.at[last], width, lanes);
+    /* In a square that is mostly padding, moving single lanes costs less. */
+    if (2 * lanes < size || lanes == 1)
         return NULL;
     Ints corner = moved(position, last, -column);
     Values rows = ZEROED(Values, size);
-    for (int i = 0; i < size; i++)
-        rows.at[i] = piece(self, vector, moved(corner, dim, i), count);
+    for (int i = 0; i < size; i++) {
+        Value *row = piece(self, vector, moved(corner, dim, min_int(i, count - 1)), lanes);
+        rows.at[i] = build_widened(place_for(self, vector), row, size);
+    }
     /* Asked for each column in turn, this builds only that column's tree; equal shuffles merge. */
     Builder *at = place_for(self, vector);
     int group = size >= 4 && GROUP_BYTES / storage_bytes(vector->type->element) == 4 ? 4 : 0;
     for (int distance = 1; distance < size; distance *= 2) {
         int deciding = group && distance < 4 ? 3 - distance : distance;
-        Ints lanes = shuffle_lanes(size, distance, group, (column & deciding) != 0);
+        Ints chosen = shuffle_lanes(size, distance, group, (column & deciding) != 0);
         for (int i = 0; i < size; i += 2 * distance)
-            rows.at[i] = build_shuffle(at, rows.at[i], rows.at[i + distance], lanes);
+            rows.at[i] = build_shuffle(at, rows.at[i], rows.at[i + distance], chosen);
     }
-    return rows.at[0];
+    return build_strided_extract(at, rows.at[0], INTS(0), INTS(count));
 }

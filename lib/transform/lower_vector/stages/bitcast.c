@@ -69,9 +69,10 @@ static bool lift_above_insert(const Rewrite *self, Op *op)
         return refuse_partial(self, op);
     Value *part = build_bitcast(self->at, operand(insert, 0), element);
     Value *into = build_bitcast(self->at, operand(insert, 1), element);
-    return replace_by(op, is_slice ? build_strided_insert(self->at, part, into, window.offsets)
-                                   : build_vector_insert(self->at, part, into,
-                                                         attr_ints(op_attr(insert, "static_position"))));
+    return replace_by(op, is_slice
+                              ? build_strided_insert(self->at, part, into, window.offsets)
+                              : build_vector_insert(self->at, part, into,
+                                                    attr_ints(op_attr(insert, "static_position"))));
 }
 
 static bool meets_bitcast(const Op *op)

@@ -48,7 +48,9 @@ static void build_partial_copy(Builder *at, const Transfer *transfer, Value *buf
             Expr *extent = extent_of(transfer->base, dim);
             Expr *room = expr_max(expr_sub(extent, box.offsets.at[dim]), expr_constant(0));
             box.sizes.at[dim] = expr_min(box.sizes.at[dim], room);
-            box.offsets.at[dim] = expr_min(box.offsets.at[dim], extent);
+            /* Even an empty view must start inside the base. */
+            box.offsets.at[dim] =
+                expr_min(box.offsets.at[dim], expr_max(expr_plus(extent, -1), expr_constant(0)));
         }
         PUSH(sizes, box.sizes.at[dim]);
     }
@@ -138,7 +140,8 @@ static bool split_transfer(const Rewrite *self, Op *op)
     if (always_overruns(&slow) && !copies)
         return refuse(self->why, op, "this transfer is never in bounds; split it by linalg-copy");
     if (always_overruns(&slow))
-        return replace_by(op, build_slow_path(self->at, slow, build_stack_buffer(op, slow.type), true));
+        return replace_by(op,
+                          build_slow_path(self->at, slow, build_stack_buffer(op, slow.type), true));
     fast.in_bounds = (Ints){0};
     Value *fits = build_fits(self->at, &slow, forces);
     if (!fits)
@@ -163,18 +166,19 @@ static Value *build_row_guard(Builder *at, const Transfer *whole, Transfer *row,
     if (!whole->mask)
         return guard;
     if (dim >= 0) {
-        Value *rows = build_dim_first(at, whole->mask, ints_find(dims_in_base_order(whole->map), 0));
+        Value *rows =
+            build_dim_first(at, whole->mask, ints_find(dims_in_base_order(whole->map), 0));
         int64_t known;
-        row->mask = is_constant_int(index, &known)
-                        ? build_vector_extract(at, rows, INTS(known))
-                        : build_value(at, VECTOR_EXTRACT, VALUES(rows, index),
-                                      indexed_type(rows->type, 1),
-                                      ATTRS({"static_position", dense_array_attr(64, INTS(DYNAMIC))}));
+        row->mask =
+            is_constant_int(index, &known)
+                ? build_vector_extract(at, rows, INTS(known))
+                : build_value(at, VECTOR_EXTRACT, VALUES(rows, index), indexed_type(rows->type, 1),
+                              ATTRS({"static_position", dense_array_attr(64, INTS(DYNAMIC))}));
     }
     if (dims_in_base_order(row->map).count)
         return guard;
-    Value *is_on = is_vector(row->mask->type) ? build_vector_extract(at, row->mask, INTS(0))
-                                              : row->mask;
+    Value *is_on =
+        is_vector(row->mask->type) ? build_vector_extract(at, row->mask, INTS(0)) : row->mask;
     row->mask = NULL;
     return build_both(at, guard, is_on);
 }

@@ -163,7 +163,8 @@ static bool lower_outer_product(const Rewrite *self, Op *op)
     Value *lhs = operand(op, LHS), *rhs = operand(op, RHS);
     Value *acc = op->num_operands > ACC ? operand(op, ACC) : NULL;
     if (!is_vector(rhs->type))
-        return replace_by(op, build_outer_row(at, op, lhs, build_broadcast(at, rhs, lhs->type), acc));
+        return replace_by(op,
+                          build_outer_row(at, op, lhs, build_broadcast(at, rhs, lhs->type), acc));
     if (!can_unroll(self, op, lhs->type->shape[0]))
         return false;
     Value *total = build_zero(at, result(op, 0)->type);

@@ -14,9 +14,9 @@ void widen_factors(Op *contract)
 bool can_widen_factors(const Op *contract)
 {
     Type *from = operand(contract, LHS)->type->element, *to = element_of(result(contract, 0)->type);
-    return from == to || (from->signedness == SIGNLESS && to->signedness == SIGNLESS &&
-                          (is_float(to) || !is_float(from)) &&
-                          conversion_kind(from, to, false) != OP_KIND_COUNT);
+    return from == to ||
+           (from->signedness == SIGNLESS && to->signedness == SIGNLESS &&
+            (is_float(to) || !is_float(from)) && conversion_kind(from, to, false) != OP_KIND_COUNT);
 }
 
 Contraction contraction_of(const Op *op)
@@ -45,6 +45,15 @@ Ints reduction_loops(const Contraction *c)
     return factor_loops(c, true);
 }
 
+bool factors_share_reductions(const Contraction *c)
+{
+    Ints loops = reduction_loops(c);
+    for (int i = 0; i < loops.count; i++)
+        if (ints_find(c->loops[LHS], loops.at[i]) < 0 || ints_find(c->loops[RHS], loops.at[i]) < 0)
+            return false;
+    return true;
+}
+
 Value *build_contraction(Builder *at, const Contraction *c)
 {
     Ints used = factor_loops(c, false);
@@ -60,12 +69,11 @@ Value *build_contraction(Builder *at, const Contraction *c)
         PUSH(iterators,
              enum_attr("vector.iterator_type",
                        ints_find(c->loops[ACC], used.at[i]) < 0 ? "reduction" : "parallel"));
-    return build_value(at, VECTOR_CONTRACT,
-                       VALUES(c->operands[LHS], c->operands[RHS], c->operands[ACC]),
-                       c->operands[ACC]->type,
-                       ATTRS({"indexing_maps", maps_attr(maps)},
-                             {"iterator_types", array_attr(iterators)},
-                             {"kind", is_sum(c->combiner) ? NULL : vector_kind_attr(c->combiner)}));
+    return build_value(
+        at, VECTOR_CONTRACT, VALUES(c->operands[LHS], c->operands[RHS], c->operands[ACC]),
+        c->operands[ACC]->type,
+        ATTRS({"indexing_maps", maps_attr(maps)}, {"iterator_types", array_attr(iterators)},
+              {"kind", is_sum(c->combiner) ? NULL : vector_kind_attr(c->combiner)}));
 }
 
 Contraction with_loop_first(Builder *at, Contraction c, int64_t loop)

@@ -65,15 +65,6 @@ static Value *contract_in_box(Builder *at, Contraction c, Values box)
     return build_select(at, build_operand_mask(at, &c, ACC, box, c.loops[ACC]), total, acc);
 }
 
-static bool factors_share_reductions(const Contraction *c)
-{
-    Ints loops = reduction_loops(c);
-    for (int i = 0; i < loops.count; i++)
-        if (ints_find(c->loops[LHS], loops.at[i]) < 0 || ints_find(c->loops[RHS], loops.at[i]) < 0)
-            return false;
-    return true;
-}
-
 static Value *unmask_contraction(Builder *at, Op *op, Value *mask)
 {
     widen_factors(op);
@@ -84,7 +75,8 @@ static Value *unmask_contraction(Builder *at, Op *op, Value *mask)
     Ints loops = reduction_loops(&c), reduced = ints_iota(loops.count);
     PUSH_ALL(loops, c.loops[ACC]);
     Value *terms = build_terms(at, &c, loops);
-    terms = build_identity_where_off(at, build_vector_transpose(at, mask, loops), terms, c.combiner);
+    terms =
+        build_identity_where_off(at, build_vector_transpose(at, mask, loops), terms, c.combiner);
     return build_value(at, VECTOR_MULTI_REDUCTION, VALUES(terms, c.operands[ACC]),
                        c.operands[ACC]->type,
                        ATTRS({"kind", vector_kind_attr(c.combiner)},
@@ -159,7 +151,8 @@ static bool lower_mask(const Rewrite *self, Op *op)
     if (type->scalable)
         return refuse(self->why, op, "this needs a fixed length, and the mask is scalable");
     return can_unroll(self, op, element_count(type) / LAST(shape_of(type))) &&
-           replace_by(op, build_mask_rows(self->at, type, build_bounds(self->at, result(op, 0)).at));
+           replace_by(op,
+                      build_mask_rows(self->at, type, build_bounds(self->at, result(op, 0)).at));
 }
 
 const Stage mask_stage = {"mask", is_mask, lower_mask, TAKES_SCALABLE};

@@ -46,6 +46,7 @@ typedef struct {
 Contraction contraction_of(const Op *op);
 /* Those that the accumulator lacks, in order. */
 Ints reduction_loops(const Contraction *c);
+bool factors_share_reductions(const Contraction *c);
 /* Loops that no operand has are left out. */
 Value *build_contraction(Builder *at, const Contraction *c);
 /* The products, as a vector with a dim for each of `loops`. */

@@ -23,6 +23,18 @@ static bool check_types(const Stage *stage, const Op *op, Diagnostic *why)
     return true;
 }
 
+/* Tries a copy of a masked op, so that a refusal leaves its vector.mask in place. */
+static bool accepts_unmasked(const Stage *stage, Rewrite rewrite, Op *op)
+{
+    Op *trial = build(builder_before(op_parent(op)), SCF_EXECUTE_REGION, NO_VALUES, NO_TYPES, NULL);
+    Builder *at = builder_at_end(region_add_block(trial->regions, NO_TYPES), op->location);
+    Op *copy = build_clone(at, op, NULL);
+    rewrite.at = builder_before(copy);
+    bool accepts = stage->rewrite(&rewrite, copy);
+    erase_op(trial);
+    return accepts;
+}
+
 /* One rewrite. Adds the ops that it made to `pending`, the first of them last. */
 static bool rewrite_once(const Stage *stage, Rewrite rewrite, Op *op, Ops *pending)
 {
@@ -32,6 +44,8 @@ static bool rewrite_once(const Stage *stage, Rewrite rewrite, Op *op, Ops *pendi
     if (op_parent(op)->kind == VECTOR_MASK) {
         if (!(stage->traits & UNMASKS))
             return refuse(rewrite.why, op, "this op is in a vector.mask; run mask first");
+        if (!accepts_unmasked(stage, rewrite, op))
+            return false;
         stage = &mask_stage;
         op = op_parent(op);
     }
@@ -52,6 +66,11 @@ static bool rewrite_once(const Stage *stage, Rewrite rewrite, Op *op, Ops *pendi
         PUSH(*pending, made);
     }
     return true;
+}
+
+void rewrite_by_stage(const Context *context, const Stage *stage, const Strategies *how, Op *op)
+{
+    rewrite_once(stage, (Rewrite){context, how, NULL, &(Diagnostic){0}}, op, &(Ops){0});
 }
 
 bool apply_stage(const Context *context, const Stage *stage, const Strategies *how, Op *op,

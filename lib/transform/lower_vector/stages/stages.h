@@ -48,6 +48,9 @@ typedef struct {
 bool apply_stage(const Context *context, const Stage *stage, const Strategies *how, Op *op,
                  Diagnostic *why);
 
+/* Only the first step of that, if the stage accepts the op. */
+void rewrite_by_stage(const Context *context, const Stage *stage, const Strategies *how, Op *op);
+
 typedef VEC(const Stage *) Stages;
 /* Applies them in turn to all that fits in a function, and folds, until nothing changes. */
 void run_stages(const Context *context, Stages stages, const Strategies *how, Op *function);

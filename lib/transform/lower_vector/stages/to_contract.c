@@ -1,4 +1,5 @@
-/* A sum of products becomes a contraction, which takes in the transposes and broadcasts before it. */
+/* A sum of products becomes a contraction, which takes in the transposes and broadcasts before it.
+ */
 #include "dialect/arith/fold.h"
 #include "transform/lower_vector/stages/parts.h"
 
@@ -17,17 +18,13 @@ static bool raise_reduction(const Rewrite *self, Op *op)
     return replace_by(op, build_contraction(self->at, &c));
 }
 
-/* Every loop is on a factor, and some reduction loop on both. */
+/* Every loop is on a factor, and each reduction loop on both. */
 static bool is_well_formed(const Contraction *c)
 {
-    bool contracts = false;
-    for (int loop = 0; loop < c->sizes.count; loop++) {
-        int factors = (ints_find(c->loops[LHS], loop) >= 0) + (ints_find(c->loops[RHS], loop) >= 0);
-        if (!factors)
+    for (int loop = 0; loop < c->sizes.count; loop++)
+        if (ints_find(c->loops[LHS], loop) < 0 && ints_find(c->loops[RHS], loop) < 0)
             return false;
-        contracts |= factors == 2 && ints_find(c->loops[ACC], loop) < 0;
-    }
-    return contracts;
+    return factors_share_reductions(c);
 }
 
 static bool absorb(Builder *at, Contraction *c, int side)
@@ -108,13 +105,14 @@ static bool sink_moves(const Rewrite *self, Op *op)
     for (int i = 0; i < operands.count; i++)
         operands.at[i] =
             is_splat_constant(operands.at[i], &bits)
-                ? build_splat_constant(self->at, with_element(source, operands.at[i]->type->element),
-                                       bits)
+                ? build_splat_constant(self->at,
+                                       with_element(source, operands.at[i]->type->element), bits)
                 : operand(operands.at[i]->op, 0);
     Values results = build_elementwise_like(self->at, op, operands, source);
     for (int i = 0; i < results.count; i++)
-        results.at[i] = build_value(self->at, move->kind, VALUES(results.at[i]), result(op, i)->type,
-                                    dictionary_with(move->attrs, "ir.tag", NULL));
+        results.at[i] =
+            build_value(self->at, move->kind, VALUES(results.at[i]), result(op, i)->type,
+                        dictionary_with(move->attrs, "ir.tag", NULL));
     replace_op(op, results);
     return true;
 }

@@ -23,8 +23,8 @@ static bool lower_permutation(const Rewrite *self, Op *op)
     }
     if (old.vector)
         old.vector = build_vector_transpose(self->at, old.vector, dims);
-    Transfer plain = reshaped_transfer(self->at, old, shape,
-                                       minor_identity_map(old.map->num_dims, shape.count), in_bounds);
+    Transfer plain = reshaped_transfer(
+        self->at, old, shape, minor_identity_map(old.map->num_dims, shape.count), in_bounds);
     Value *value = build_transfer(self->at, plain);
     if (old.vector)
         return replace_by(op, value);
@@ -38,8 +38,9 @@ const Stage permutation_maps_stage = {"permutation-maps", is_permuted, lower_per
 Value *build_plain_access(Builder *at, const Transfer *transfer)
 {
     if (!is_vector(transfer->type))
-        return transfer->vector ? build_store(at, transfer->vector, transfer->base, transfer->indices)
-                                : build_load(at, transfer->base, transfer->indices);
+        return transfer->vector
+                   ? build_store(at, transfer->vector, transfer->base, transfer->indices)
+                   : build_load(at, transfer->base, transfer->indices);
     Values operands = transfer->vector && !transfer->mask ? VALUES(transfer->vector) : NO_VALUES;
     PUSH(operands, transfer->base);
     PUSH_ALL(operands, transfer->indices);
@@ -162,8 +163,7 @@ static bool collapse_inner(const Rewrite *self, Op *op)
     Transfer transfer = transfer_of(op);
     Ints dropped = {0};
     for (int dim = transfer.indices.count - 1, inner = transfer.type->rank - 1;
-         inner > 0 && transfer.base->type->shape[dim] == 1 &&
-         transfer.type->shape[inner] == 1;
+         inner > 0 && transfer.base->type->shape[dim] == 1 && transfer.type->shape[inner] == 1;
          dim--, inner--)
         PUSH(dropped, dim);
     return dropped.count

@@ -151,7 +151,8 @@ static void unroll(Builder *at, Op *op, const Space *space, Ints native, Ints or
     do {
         Window tile = tile_at(step, order, native);
         Ints offsets = ints_permuted(tile.offsets, space->result);
-        const void *key = dense_array_attr(64, op->kind == VECTOR_TRANSFER_WRITE ? reduced : offsets);
+        const void *key =
+            dense_array_attr(64, op->kind == VECTOR_TRANSFER_WRITE ? reduced : offsets);
         Value *so_far = map_get(&partial, key);
         Values parts = is_transfer(op) ? VALUES(build_transfer_tile(at, op, tile, so_far))
                                        : build_tile(at, op, space, tile, so_far);
@@ -196,6 +197,8 @@ static bool unroll_by(const Rewrite *self, Op *op, const UnrollRule *rule)
     Ints native = ints_filled(rank > rule->shape.count ? rank - rule->shape.count : 0, 1);
     Ints counts = {0}, order = complete_order(rule->order, rank);
     PUSH_ALL(native, rule->shape);
+    while (native.count > rank && native.at[0] == 1)
+        native = all_after(native, 1);
     for (int dim = 0; dim < rank && space.sizes.at[dim] % native.at[dim] == 0; dim++)
         PUSH(counts, space.sizes.at[dim] / native.at[dim]);
     if (counts.count != native.count)
