@@ -79,6 +79,24 @@ tables:
     math.absi: ${arith.maxsi}($0, ${arith.subi}(${zero}, $0))
 
   f32x4:
+    vector.fma: |
+      __m128 ir_fma_f32x4(__m128 a, __m128 b, __m128 c)
+      {
+          const __m128 high = ${fma of two}(_mm_movehl_ps(a, a), _mm_movehl_ps(b, b), _mm_movehl_ps(c, c));
+          return _mm_movelh_ps(${fma of two}(a, b, c), high);
+      }
+    fma of two: |
+      /* The product is exact in double. A sum that is not becomes odd, so that it rounds right. */
+      __m128 ir_fma_f32x2(__m128 a, __m128 b, __m128 c)
+      {
+          const __m128d product = _mm_mul_pd(_mm_cvtps_pd(a), _mm_cvtps_pd(b)), term = _mm_cvtps_pd(c);
+          const __m128d sum = _mm_add_pd(product, term), taken = _mm_sub_pd(sum, product);
+          const __m128d lost = _mm_add_pd(_mm_sub_pd(product, _mm_sub_pd(sum, taken)), _mm_sub_pd(term, taken));
+          const __m128i odd = _mm_srli_epi64(_mm_castpd_si128(_mm_cmpgt_pd(_mm_mul_pd(lost, lost), _mm_setzero_pd())), 63);
+          const __m128i is_beyond = _mm_srli_epi64(_mm_castpd_si128(_mm_xor_pd(sum, lost)), 63);
+          const __m128i toward_zero = _mm_sub_epi64(_mm_castpd_si128(sum), _mm_and_si128(odd, is_beyond));
+          return _mm_cvtpd_ps(_mm_castsi128_pd(_mm_or_si128(toward_zero, odd)));
+      }
     shuffle 0 4 1 5: _mm_unpacklo_ps($0, $1)
     shuffle 2 6 3 7: _mm_unpackhi_ps($0, $1)
     shuffle 0 1 4 5: _mm_movelh_ps($0, $1)
