@@ -104,6 +104,18 @@ func.func @product(%a: tensor<9x21xi8>, %b: tensor<21x37xi8>, %c: tensor<9x37xi3
   %r = linalg.matmul ins(%a, %b : tensor<9x21xi8>, tensor<21x37xi8>) outs(%c : tensor<9x37xi32>) -> tensor<9x37xi32>
   return %r : tensor<9x37xi32>
 }
+func.func @tile(%x: memref<4x2xi8>, %y: memref<2x8xi8>, %z: memref<4x8xi32>) {
+  %i = arith.constant 0 : index
+  %byte = arith.constant 0 : i8
+  %a = vector.transfer_read %x[%i, %i], %byte : memref<4x2xi8>, vector<4x2xi8>
+  %b = vector.transfer_read %y[%i, %i], %byte : memref<2x8xi8>, vector<2x8xi8>
+  %c = arith.constant dense<1> : vector<4x8xi32>
+  %r = vector.contract {iterator_types = ["parallel", "parallel", "reduction"], indexing_maps = [
+      affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>, affine_map<(i, j, k) -> (i, j)>]}
+      %a, %b, %c : vector<4x2xi8>, vector<2x8xi8> into vector<4x8xi32>
+  vector.transfer_write %r, %z[%i, %i] : vector<4x8xi32>, memref<4x8xi32>
+  return
+}
 END
     for element in f16 bf16 i8; do
         sed "s/T/tensor<3x?x$element>/g; s/NAME/$element/" >>narrow.mlir <<'END'

@@ -196,7 +196,10 @@ def main() -> int:
         "--focus", action="append", default=[], choices=sorted(FILTERS), help="a filter to favour"
     )
     parser.add_argument(
-        "--target", action="append", dest="targets", help="instead of the host's; set CC and RUNNER"
+        "--target",
+        action="append",
+        dest="targets",
+        help="instead of the host's; to emulate, set CC, RUNNER and LDFLAGS=-fno-sanitize=address",
     )
     options = parser.parse_args()
     options.targets = options.targets or runnable_targets()

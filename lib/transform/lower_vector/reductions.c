@@ -32,11 +32,24 @@ static Ints reduction_space(const Op *op)
     return sizes;
 }
 
+static bool extends_to(Type *factor, Type *sum)
+{
+    return factor == sum ||
+           (is_float(factor) == is_float(sum) && factor->width < sum->width && !is_index(sum));
+}
+
+static Value *extended(Builder *at, Value *factor, Type *element)
+{
+    if (element_of(factor->type) == element)
+        return factor;
+    return build_cast(at, is_float(element) ? ARITH_EXTF : ARITH_EXTSI, factor, element);
+}
+
 bool can_lower_contraction(const Op *op)
 {
     Type *type = result(op, 0)->type, *element = element_of(type);
-    return element_of(operand(op, 0)->type) == element &&
-           element_of(operand(op, 1)->type) == element &&
+    return extends_to(element_of(operand(op, 0)->type), element) &&
+           extends_to(element_of(operand(op, 1)->type), element) &&
            ints_product(INTS(ints_product(reduction_space(op)), element_count(type))) <=
                MAX_UNROLLED_OPS;
 }
@@ -87,6 +100,8 @@ void lower_contraction(Lowering *self, Op *op)
             Ints point = point_at(step, output, &cursor);
             Value *a = factor_piece(self, op, 0, point, cursor.count);
             Value *b = factor_piece(self, op, 1, point, cursor.count);
+            a = extended(at, a, element_of(total->type));
+            b = extended(at, b, element_of(total->type));
             Value *sum =
                 is_vector(total->type) ? piece(self, so_far, cursor.position, cursor.count) : last;
             last = op_attr(op, "kind") ? build_outer_row(at, op, a, b, sum)

@@ -162,6 +162,9 @@ tables:
     indices: i16
     byte indices: ${bytes}($0 * 0x0202 + 0x0100)
     shuffle: ${any shuffle}
+  i8x8:
+    indices: i8
+    shuffle: vqtbl1q_u8(vcombine_u8(vget_low_u8($0), vget_low_u8($1)), $2)
   i8x16:
     indices: i8
     shuffle: ${table}($0, $1, $2)

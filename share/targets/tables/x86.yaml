@@ -214,6 +214,9 @@ tables:
     byte indices: _mm_add_epi16(_mm_mullo_epi16($0, _mm_set1_epi16(0x202)), _mm_set1_epi16(0x100))
     permute: _mm_shuffle_epi8($0, ${byte indices}($1))
     shuffle: _mm_blend_epi16(${permute}($0, $2), ${permute}($1, $2), $3)
+  i8x8:
+    indices: i8
+    shuffle: _mm_shuffle_epi8(_mm_unpacklo_epi64($0, $1), $2)
   i8x16:
     indices: i8
     permute: _mm_shuffle_epi8($0, $1)
