@@ -1,211 +1,197 @@
-#include "analysis/bounds.h"
-#include "analysis/groups.h"
-#include "dialect/linalg/winograd.h"
-#include "dialect/scf/build.h"
-#include "transform/common/build_index.h"
-#include "transform/common/tags.h"
-#include "transform/expand/expand.h"
-#include "transform/peel/peel.h"
-#include "transform/vectorize/vectorize.h"
+#include "analysis/convolution.h"
+#include "ir/capacity.h"
+#include "transform/common/sizes.h"
+#include "transform/vectorize/vectorizer.h"
 
-/* Each peeled loop doubles the code round the op. */
-enum { MAX_PEELED = 4 };
+typedef struct {
+    bool to_contract, permutation_maps, padding, flatten_depthwise, nd_extract;
+    Strings sizes;
+    Ints scalable;
+} VectorizeOptions;
 
-static bool is_copying(const Op *op)
+static const Option options[] = {
+    OPTION(VectorizeOptions, to_contract, FLAG, "make a sum of products a vector.contract",
+           .fallback = "true"),
+    OPTION(VectorizeOptions, permutation_maps, FLAG,
+           "take permutations out of the transfers, as vector.transpose", .fallback = "true"),
+    OPTION(VectorizeOptions, padding, FLAG, "fold pads into the transfers that use them"),
+    OPTION(VectorizeOptions, sizes, SIZES, "per dim, the vector size; the excess is masked"),
+    OPTION(VectorizeOptions, scalable, FLAGS, "per dim, whether its size is times vector.vscale"),
+    OPTION(VectorizeOptions, flatten_depthwise, FLAG,
+           "merge the width and the channels of a depthwise convolution"),
+    OPTION(VectorizeOptions, nd_extract, FLAG, "let 'extract' take sources of rank 2 or more"),
+    {0},
+};
+
+static VectorStyle style_of(const VectorizeOptions *chosen)
 {
-    return op->kind == TENSOR_PAD || op->kind == LINALG_PACK || op->kind == LINALG_UNPACK;
+    return (VectorStyle){.keeps_products = !chosen->to_contract,
+                         .keeps_permutations = !chosen->permutation_maps,
+                         .flattens_depthwise = chosen->flatten_depthwise};
 }
 
-static bool wants(const Context *context, Op *op, const void *unused)
+static bool wants_any(const Context *context, Op *op, const void *given)
 {
     (void)context;
-    (void)unused;
-    return (has_trait(op, STRUCTURED) || is_copying(op) || is_winograd(op)) &&
-           !has_trait(op_parent(op), STRUCTURED);
+    (void)given;
+    return has_vector_form(op);
 }
 
-/* The innermost loop whose shrinking last trip makes `size` dynamic, or NULL. */
-static Op *ragged_loop(Expr *size)
+/* A pad can only be folded into transfers once its users have become those. */
+static bool put_pads_last(const Context *context, Ops *ops, const void *given, Diagnostic *why)
 {
-    if (!size->lhs)
-        return NULL;
-    Exprs leaves = {0};
-    if (size->kind == EXPR_MIN)
-        expr_leaves(size, &leaves);
-    for (int i = leaves.count - 1; i >= 0; i--) {
-        Op *loop = leaves.at[i]->kind == EXPR_VALUE ? loop_of_index(leaves.at[i]->value) : NULL;
-        Expr *step = loop ? index_of(for_step(loop)) : NULL;
-        if (!loop || !expr_is_constant(step))
-            continue;
-        Expr *span = expr_sub(index_of(for_upper(loop)), index_of(for_lower(loop)));
-        if (!is_multiple_of(span, step->number) && !is_at_most(span, step))
-            return loop;
-    }
-    Op *left = ragged_loop(size->lhs);
-    return left ? left : ragged_loop(size->rhs);
-}
-
-/* Outermost first, since that can make the inner loops even. */
-static Op *outermost_ragged_loop(Op *op)
-{
-    Exprs sizes = {0};
-    for (int i = 0; i < op->num_operands; i++) {
-        Value *value = operand(op, i);
-        Exprs extents = has_static_shape(value->type) ? (Exprs){0} : extents_of(value);
-        PUSH_ALL(sizes, extents);
-    }
-    Op *outermost = NULL;
-    for (int i = 0; i < sizes.count; i++) {
-        Op *loop = ragged_loop(index_simplify(sizes.at[i]));
-        if (loop && (!outermost || is_within(outermost, loop)))
-            outermost = loop;
-    }
-    return outermost;
-}
-
-static bool vectorize(const Context *context, Op *op, int peels, Diagnostic *why);
-
-static void vectorize_each(const Context *context, Ops ops, const Op *like, int peels)
-{
-    for (int i = 0; i < ops.count; i++) {
-        Op *op = ops.at[i];
-        Diagnostic why;
-        if (is_erased(op) || !wants(context, op, NULL) ||
-            (like && (op->name != like->name || tag_of(op) != tag_of(like))))
-            continue;
-        if (!vectorize(context, op, peels, &why))
-            note(why.location, "%s stays scalar: %s", op->name, why.message);
-    }
-}
-
-/* A tile that is made in a fresh tensor only to be inserted is made where it goes. */
-static void build_in_destination(Value *tile)
-{
-    Op *insert = sole_user(tile);
-    Value *fresh = tile;
-    while (destination_of(fresh))
-        fresh = destination_of(fresh);
-    if (!insert || insert->kind != TENSOR_INSERT_SLICE || operand(insert, 0) != tile ||
-        !defined_by(fresh, TENSOR_EMPTY) || !sole_user(fresh) ||
-        fresh->op->block != insert->block || !is_available_at(operand(insert, 1), fresh->op))
-        return;
-    Slice slice = slice_of(insert);
-    Exprs leaves = {0};
-    for (int dim = 0; dim < slice.sizes.count; dim++) {
-        expr_leaves(slice.offsets.at[dim], &leaves);
-        expr_leaves(slice.sizes.at[dim], &leaves);
-        expr_leaves(slice.strides.at[dim], &leaves);
-    }
-    for (int i = 0; i < leaves.count; i++)
-        if (!is_available_at(leaves.at[i]->value, fresh->op))
-            return;
-    Builder *at = builder_before(fresh->op);
-    Value *place = build_reduced_slice(at, operand(insert, 1), slice, kept_dims(insert));
-    replace_op(fresh->op, VALUES(build_shaped_cast(at, place, fresh->type)));
-}
-
-/* A computed tensor is left to be computed where it goes. */
-static Op *copy_before_insert(Op *insert)
-{
-    Value *source = operand(insert, 0);
-    if (source->op && source->op->kind != TENSOR_EXTRACT_SLICE)
-        return insert;
-    Builder *at = builder_before(insert);
-    Value *place = build_slice(at, operand(insert, 1), slice_of(insert));
-    Value *copy = build_copy(at, source, build_shaped_cast(at, place, source->type));
-    set_operand(insert, 0, copy);
-    return copy->op;
-}
-
-/* Only the loops that the expansion itself makes are peeled. */
-static void vectorize_copying(const Context *context, Op *op)
-{
-    Op *previous = op->previous, *next = op->next;
-    Value *padded = op->kind == TENSOR_PAD ? operand(op, 0) : NULL;
-    int peels = padded || enclosing(op, SCF_FOR) ? 0 : MAX_PEELED;
-    if (padded)
-        build_in_destination(expand_pad(op));
-    else
-        expand_composite_op(op);
-    Ops parts = {0};
-    for (Op *part = previous ? previous->next : next->block->first; part != next;
-         part = part->next) {
-        bool inserts = part->kind == TENSOR_INSERT_SLICE && operand(part, 0) == padded;
-        Ops nested = ops_within(part);
-        PUSH(parts, inserts ? copy_before_insert(part) : part);
-        PUSH_ALL(parts, nested);
-    }
-    Context for_all = *context;
-    for_all.is_explicit = false;
-    vectorize_each(&for_all, parts, NULL, peels);
-}
-
-/* A pad that feeds a computation is there to spare its loop a remainder. */
-static bool is_packing_pad(const Op *op)
-{
-    Op *user = op->kind == TENSOR_PAD ? sole_user(result(op, 0)) : NULL;
-    return user && user->kind == TENSOR_INSERT_SLICE;
-}
-
-/* Such as the border of a tile that peeling has made full. */
-static bool is_empty_fill(Op *op)
-{
-    bool is_fill = op->num_results && fill_value_of(result(op, 0));
-    for (int dim = 0; is_fill && dim < result(op, 0)->type->rank; dim++)
-        if (is_at_most(extent_of(result(op, 0), dim), expr_constant(0)))
-            return true;
-    return false;
-}
-
-/* Full tiles are worth a copy of the loop: they need no masks and keep their sums in registers. */
-static void peel_round(const Context *context, Op *op, int peels)
-{
-    for (Op *loop, *tail; peels > 0 && (loop = outermost_ragged_loop(op)) &&
-                          peel_loop(loop, PEEL_REMAINDER, &tail, &(Diagnostic){0});)
-        vectorize_each(context, ops_within(tail), context->is_explicit ? op : NULL, --peels);
-}
-
-static bool vectorize(const Context *context, Op *op, int peels, Diagnostic *why)
-{
-    if (is_winograd(op)) {
-        vectorize_each(context, decompose_winograd(op, context->target), NULL, 0);
+    (void)context;
+    (void)why;
+    if (!((const VectorizeOptions *)given)->padding)
         return true;
+    Ops ordered = {0}, pads = {0};
+    for (int i = 0; i < ops->count; i++) {
+        Op *op = ops->at[i];
+        if (op->kind == TENSOR_PAD)
+            PUSH(pads, op);
+        else
+            PUSH(ordered, op);
+        if (i + 1 < ops->count && enclosing(ops->at[i + 1], FUNC_FUNC) == enclosing(op, FUNC_FUNC))
+            continue;
+        PUSH_ALL(ordered, pads);
+        pads.count = 0;
     }
-    if (is_copying(op)) {
-        peel_round(context, op, is_packing_pad(op) ? peels : 0);
-        vectorize_copying(context, op);
-        return true;
-    }
-    if (!has_trait(op, STRUCTURED))
-        return refuse(why, op,
-                      "expected a structured linalg op, a pad, a pack or an unpack, found %s",
-                      op->name);
-    Structured s = structured_of(op);
-    if (!can_vectorize_tile(context, &s, ints_filled(s.num_loops, 1), 0, why))
+    *ops = ordered;
+    return true;
+}
+
+static bool apply_all(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    const VectorizeOptions *chosen = given;
+    if (chosen->padding && expect_uniform_pad(op, &(Diagnostic){0}))
+        return vectorize_pad(context, op, why);
+    return vectorize_any(context, op, style_of(chosen), why);
+}
+
+static bool apply_masked(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    const VectorizeOptions *chosen = given;
+    LoopSet scalable = 0;
+    for (int dim = 0; dim < chosen->scalable.count; dim++)
+        scalable |= chosen->scalable.at[dim] ? loop_bit(dim) : 0;
+    Exprs sizes;
+    return resolve_sizes(op, chosen->sizes, chosen->sizes.count, 0, &sizes, why) &&
+           vectorize_masked(context, op, sizes, scalable, style_of(chosen), why);
+}
+
+static bool wants_convolution(const Context *context, Op *op, const void *given)
+{
+    Convolution conv;
+    return wants_any(context, op, given) && has_trait(op, STRUCTURED) &&
+           match_convolution(op, &conv, &(Diagnostic){0});
+}
+
+static bool apply_convolution(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    const VectorizeOptions *chosen = given;
+    Convolution conv;
+    if (!chosen->sizes.count)
+        return vectorize_convolution(context, op, style_of(chosen), why);
+    return expect_structured(op, why) && match_convolution(op, &conv, why) &&
+           apply_masked(context, op, given, why);
+}
+
+/* The highest rank of what the body reads elements of, or -1. */
+static int extracted_rank(Op *op)
+{
+    int rank = -1;
+    FOR_OPS (inner, structured_of(op).body)
+        if (is_element_read(inner) && operand(inner, 0)->type->rank > rank)
+            rank = operand(inner, 0)->type->rank;
+    return rank;
+}
+
+static bool wants_extract(const Context *context, Op *op, const void *given)
+{
+    return wants_any(context, op, given) && has_trait(op, STRUCTURED) && extracted_rank(op) >= 0;
+}
+
+static bool apply_extract(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    const VectorizeOptions *chosen = given;
+    if (!expect_structured(op, why))
         return false;
-    peel_round(context, op, peels);
-    if (is_empty_fill(op)) {
-        replace_op(op, VALUES(structured_init(&s, 0)));
-        return true;
-    }
-    if (op->num_results == 1 && !reads_operand(&s, s.num_inputs))
-        build_in_destination(result(op, 0));
-    return vectorize_op(context, op, why);
+    if (extracted_rank(op) < 0)
+        return refuse(why, op, "its body has no tensor.extract or memref.load");
+    if (extracted_rank(op) > 1 && !chosen->nd_extract)
+        return refuse(why, op, "its body reads a source of rank %d, which needs 'nd-extract'",
+                      extracted_rank(op));
+    return vectorize_any(context, op, style_of(chosen), why);
 }
 
-static bool apply(const Context *context, Op *op, const void *unused, Diagnostic *why)
+static bool wants_pad(const Context *context, Op *op, const void *given)
 {
-    (void)unused;
-    return vectorize(context, op, MAX_PEELED, why);
+    return op->kind == TENSOR_PAD && wants_any(context, op, given);
 }
+
+static bool apply_pad(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    (void)given;
+    return vectorize_pad(context, op, why);
+}
+
+static bool wants_copy(const Context *context, Op *op, const void *given)
+{
+    (void)context;
+    (void)given;
+    return op->kind == MEMREF_COPY;
+}
+
+static bool apply_copy(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    (void)given;
+    return vectorize_copy(context, op, why);
+}
+
+static bool wants_transfer(const Context *context, Op *op, const void *given)
+{
+    (void)context;
+    (void)given;
+    return (op->kind == VECTOR_TRANSFER_READ || op->kind == VECTOR_TRANSFER_WRITE) &&
+           is_memref(transfer_of(op).base->type);
+}
+
+static bool apply_forward(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    (void)context;
+    (void)given;
+    return forward_transfer(op, why);
+}
+
+static bool check(const void *given, Diagnostic *error)
+{
+    const VectorizeOptions *chosen = given;
+    if (chosen->sizes.count > MAX_RANK)
+        return fail(error, NULL, "'sizes' has more than %d entries", MAX_RANK);
+    return chosen->scalable.count <= chosen->sizes.count ||
+           fail(error, NULL, "'scalable' has more entries than 'sizes'");
+}
+
+#define STYLE "to-contract permutation-maps"
 
 static const Row rows[] = {
-    {"all", .wants = wants, .apply = apply},
+    {"all", STYLE " padding nd-extract", .wants = wants_any, .prepare = put_pads_last,
+     .apply = apply_all},
+    {"masked", STYLE " sizes scalable nd-extract", .wants = wants_any, .apply = apply_masked},
+    {"conv", STYLE " sizes scalable flatten-depthwise", .wants = wants_convolution,
+     .apply = apply_convolution},
+    {"extract", STYLE " nd-extract", .wants = wants_extract, .apply = apply_extract},
+    {"pad", "padding", .wants = wants_pad, .apply = apply_pad},
+    {"copy", .wants = wants_copy, .apply = apply_copy},
+    {"forward", .wants = wants_transfer, .apply = apply_forward},
     {0},
 };
 
 const Step vectorize_step = {
     .name = "vectorize",
     .summary = "turn structured ops into vector reads, arithmetic and writes",
+    .options = options,
+    .options_size = sizeof(VectorizeOptions),
     .rows = rows,
+    .check = check,
 };
