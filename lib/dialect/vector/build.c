@@ -77,8 +77,11 @@ Value *build_vector_transpose(Builder *at, Value *source, Ints permutation)
 {
     if (ints_equal(permutation, ints_iota(permutation.count)))
         return source;
-    Type *type = with_shape(source->type, ints_permuted(shape_of(source->type), permutation));
-    return build_value(at, VECTOR_TRANSPOSE, VALUES(source), type,
+    struct TypeData type =
+        *with_shape(source->type, ints_permuted(shape_of(source->type), permutation));
+    for (int dim = 0; dim < permutation.count; dim++)
+        type.scalable |= (source->type->scalable >> permutation.at[dim] & 1) << dim;
+    return build_value(at, VECTOR_TRANSPOSE, VALUES(source), type_intern(type),
                        ATTRS({"permutation", dense_array_attr(64, permutation)}));
 }
 
@@ -106,8 +109,9 @@ Value *build_strided_extract(Builder *at, Value *source, Ints offsets, Ints size
 {
     Attr *attrs = ATTRS({"offsets", int_array_attr(offsets)}, {"sizes", int_array_attr(sizes)},
                         {"strides", int_array_attr(ints_filled(sizes.count, 1))});
-    return build_unless_same(at, VECTOR_EXTRACT_STRIDED_SLICE, source,
-                             with_shape(source->type, sizes), attrs);
+    struct TypeData type = *with_shape(source->type, sizes);
+    type.scalable = source->type->scalable;
+    return build_unless_same(at, VECTOR_EXTRACT_STRIDED_SLICE, source, type_intern(type), attrs);
 }
 
 Value *build_vector_insert(Builder *at, Value *part, Value *into, Ints position)

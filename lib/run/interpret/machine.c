@@ -3,7 +3,9 @@
 
 #include <stdlib.h>
 
+#include "ir/builder.h"
 #include "run/functions.h"
+#include "transform/expand/expand.h"
 
 /* Half of the usual 8 MiB, which leaves room for the deepest nest of regions. */
 enum { MAX_STACK_BYTES = 4 << 20 };
@@ -166,11 +168,22 @@ static void pop_frame(Machine *m)
     free(frame);
 }
 
+/* The copy knows its module, to find symbols there, but the module does not hold it. */
+static Op *with_fixed_vectors(const Machine *m, Op *function)
+{
+    if (!has_scalable_vectors(function))
+        return function;
+    Op *copy = build_clone(builder_at_end(block_create(), function->location), function, NULL);
+    copy->block->region = function->block->region;
+    fix_vscale(copy, m->options.vscale);
+    return copy;
+}
+
 void call_function(Machine *m, Op *function)
 {
     Routine *routine = map_get(&m->routines, function);
     if (!routine) {
-        routine = prepare_routine(function);
+        routine = prepare_routine(with_fixed_vectors(m, function));
         map_put(&m->routines, function, routine);
     }
     push_frame(m, routine->num_slots);

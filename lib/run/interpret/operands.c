@@ -136,8 +136,6 @@ void check_same_sizes(Machine *m, const Array *a, const Array *b)
 
 Array *new_array(Machine *m, Slot *slot, Type *type, Ints sizes)
 {
-    if (type->scalable)
-        trap(m, "scalable vectors cannot be interpreted; give %s a fixed size", type_text(type));
     check_shape(m, type, sizes);
     Array *array = held(m, array_create_as(type, sizes), type->element, sizes);
     assign(slot, (Slot){.array = array});

@@ -26,7 +26,7 @@ static bool can_bypass(const Transfer *transfer, const Op *slice_op)
     Slice slice = slice_of(slice_op);
     Ints kept = kept_dims(slice_op), dims = map_dims(transfer->map);
     for (int i = 0; i < dims.count; i++)
-        if (dims.at[i] >= 0 && transfer->type->shape[i] != 1 &&
+        if (dims.at[i] >= 0 && (transfer->type->shape[i] != 1 || transfer->type->scalable) &&
             !expr_is(slice.strides.at[kept.at[dims.at[i]]], 1))
             return false;
     return true;

@@ -52,5 +52,8 @@ void expand_vectors(const Target *target, Op *root);
  * its registers. Returns whether anything changed.
  */
 bool settle_vscale(const Target *target, Op *module);
+bool has_scalable_vectors(const Op *root);
+/* Gives vector.vscale this value, and each scalable vector the size that follows. */
+void fix_vscale(Op *root, int64_t vscale);
 /* Call this first: it refuses the few ops that cannot work on a memref or tensor of vectors. */
 bool can_expand_vectors(const Op *root, Diagnostic *why);

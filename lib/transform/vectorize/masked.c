@@ -55,9 +55,9 @@ static bool is_small_enough(const Op *op, Ints sizes, Ints fitting, Diagnostic *
 {
     if (ints_product(sizes) <= MAX_UNROLLED_OPS)
         return true;
-    const char *list = "";
-    for (int i = 0; i < fitting.count; i++)
-        list = formatted("%s%s%lld", list, i ? "," : "", (long long)fitting.at[i]);
+    const char *list = formatted("%lld", (long long)fitting.at[0]);
+    for (int i = 1; i < fitting.count; i++)
+        list = formatted("%s,%lld", list, (long long)fitting.at[i]);
     return refuse(why, op,
                   "vectors of more than %d points are too large; run ir-tile --sizes %s first, and "
                   "vectorize at those sizes",

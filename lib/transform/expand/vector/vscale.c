@@ -8,19 +8,29 @@
 #include "transform/expand/expand.h"
 #include "transform/expand/vector/lanes.h"
 
-static Type *fixed_type(Type *type, const void *context)
-{
-    if (!type->scalable && !(type->element && type->element->scalable))
-        return type;
-    struct TypeData fixed = *type;
-    fixed.scalable = 0;
-    fixed.element = fixed_type(type->element, context);
-    return type_intern(fixed);
-}
-
 static bool is_scalable(Type *type)
 {
-    return fixed_type(type, NULL) != type;
+    return type->scalable || (type->element && type->element->scalable);
+}
+
+/* Multiplies the entries that stand for scalable dims of `type`. */
+static Ints scaled(Ints sizes, Type *type, int64_t vscale)
+{
+    sizes = ints_copy(sizes);
+    for (int dim = 0; dim < sizes.count; dim++)
+        sizes.at[dim] *= type->scalable >> dim & 1 ? vscale : 1;
+    return sizes;
+}
+
+static Type *fixed_type(Type *type, const void *vscale)
+{
+    if (!is_scalable(type))
+        return type;
+    struct TypeData fixed = *type;
+    fixed.shape = scaled(shape_of(type), type, *(const int64_t *)vscale).at;
+    fixed.scalable = 0;
+    fixed.element = fixed_type(type->element, vscale);
+    return type_intern(fixed);
 }
 
 /* The types of the op's operands and results; of a function, those of its signature. */
@@ -61,17 +71,41 @@ static bool can_scale(const Target *target, const Op *op)
     return op->kind != VECTOR_MASK && (!vector_rule(op) || target_can_emit(target, op));
 }
 
-static void fix_vscale(Op *module, Ops ops)
+static void scale_attributes(Op *op, int64_t vscale)
 {
-    convert_types(module, fixed_type, NULL);
+    Type *type = result(op, 0)->type;
+    if (op->kind == ARITH_CONSTANT && op_attr(op, "value")->kind == ATTR_ELEMENTS)
+        set_attr(op, "value",
+                 splat_attr(fixed_type(type, &vscale), attr_element(op_attr(op, "value"), 0)));
+    if (op->kind == VECTOR_CONSTANT_MASK)
+        set_attr(
+            op, "mask_dim_sizes",
+            dense_array_attr(64, scaled(attr_ints(op_attr(op, "mask_dim_sizes")), type, vscale)));
+    if (op->kind == VECTOR_EXTRACT_STRIDED_SLICE)
+        set_attr(op, "sizes",
+                 int_array_attr(scaled(attr_ints(op_attr(op, "sizes")), type, vscale)));
+}
+
+bool has_scalable_vectors(const Op *root)
+{
+    Ops ops = ops_within(root);
+    for (int i = 0; i < ops.count; i++)
+        if (has_scalable_type(ops.at[i]))
+            return true;
+    return has_scalable_type(root);
+}
+
+void fix_vscale(Op *root, int64_t vscale)
+{
+    Ops ops = ops_within(root);
     for (int i = 0; i < ops.count; i++) {
         Op *op = ops.at[i];
-        Attr *constant = op->kind == ARITH_CONSTANT ? op_attr(op, "value") : NULL;
-        if (constant && constant->kind == ATTR_ELEMENTS && is_scalable(constant->type))
-            set_attr(op, "value", retyped_elements(constant, result(op, 0)->type));
         if (op->kind == VECTOR_VSCALE)
-            replace_op(op, VALUES(build_index_constant(builder_before(op), 1)));
+            replace_op(op, VALUES(build_index_constant(builder_before(op), vscale)));
+        else if (op->num_results && is_scalable(result(op, 0)->type))
+            scale_attributes(op, vscale);
     }
+    convert_types(root, fixed_type, &vscale);
 }
 
 bool settle_vscale(const Target *target, Op *module)
@@ -91,6 +125,6 @@ bool settle_vscale(const Target *target, Op *module)
     if (obstacle)
         note(obstacle->location, "vscale is 1 throughout: %s has no scalable form of this %s",
              target->name, obstacle->name);
-    fix_vscale(module, ops);
+    fix_vscale(module, 1);
     return true;
 }
