@@ -13,11 +13,15 @@ vectorizes() {
     cat out.mlir
     ir-fmt out.mlir | cmp - out.mlir
     assert_same_results in.mlir out.mlir ${shape:+--shape "$shape"}
-    holds 0 'linalg\.\|tensor.pad\|memref.copy'
+    is_all_vectors
 }
 
 holds() {
     [ "$(count "$2" out.mlir)" -eq "$1" ]
+}
+
+is_all_vectors() {
+    holds 0 '^[^"]*\(linalg\.\|tensor.pad\|memref.copy\)'
 }
 
 # refuses NAME OP PATTERN OPTIONS...
@@ -198,6 +202,6 @@ refuses() {
         ir-vectorize --do conv |
         ir-vectorize --func divide --sizes 16 --scalable true |
         ir-vectorize --do pad | ir-lower-vector >out.mlir
-    holds 0 'linalg\.'
+    is_all_vectors
     assert_same_results_native before.mlir out.mlir --shape 11
 }

@@ -70,7 +70,7 @@ static Transfer build_access(const Vectorizer *v, Value *base, Exprs position, I
     Transfer transfer = {.base = base, .indices = build_indices(v->at, starts)};
     transfer.mask = build_mask(v, *loops);
     if (v->tile.style.keeps_permutations)
-        *loops = dims_of(v, set_of(*loops));
+        *loops = dims_of(v, loop_set_of(*loops));
     Ints dims = {0};
     for (int i = 0; i < loops->count; i++)
         PUSH(dims, ints_find(lines.loops, loops->at[i]));
@@ -102,19 +102,20 @@ bool can_gather_from(const Value *base)
     return gather_strides((Value *)base).count > 0;
 }
 
-Varying gather(const Vectorizer *v, Value *base, Varyings indices)
+Varying build_gather(const Vectorizer *v, Value *base, Varyings indices)
 {
     Exprs strides = gather_strides(base);
     Value *zero = build_index_constant(v->at, 0);
     Varying offsets = {zero, 0};
     Values operands = VALUES(base);
     for (int dim = 0; dim < indices.count; dim++) {
-        Varying index = narrow(v, indices.at[dim], moving_loops(v->tile));
+        Varying index = narrow_to(v, indices.at[dim], moving_loops(v->tile));
         PUSH(operands, index.loops ? zero : index.value);
         if (!index.loops)
             continue;
         Varying stride = {build_index(v->at, strides.at[dim]), 0};
-        offsets = combine(v, ARITH_ADDI, offsets, combine(v, ARITH_MULI, index, stride));
+        offsets =
+            combine_varying(v, ARITH_ADDI, offsets, combine_varying(v, ARITH_MULI, index, stride));
     }
     if (!offsets.loops)
         return (Varying){build_load(v->at, base, (Values){operands.at + 1, indices.count, 0}), 0};
@@ -132,7 +133,8 @@ static Varying finish_read(const Vectorizer *v, Value *vector, Ints loops)
     if (!loops.count)
         return (Varying){build_vector_extract(v->at, vector, ints_filled(vector->type->rank, 0)),
                          0};
-    return (Varying){reorder(v, vector, loops, dims_of(v, set_of(loops))), set_of(loops)};
+    return (Varying){reorder_loops(v, vector, loops, dims_of(v, loop_set_of(loops))),
+                     loop_set_of(loops)};
 }
 
 Varying read_at(const Vectorizer *v, Value *base, Exprs position)
@@ -141,7 +143,7 @@ Varying read_at(const Vectorizer *v, Value *base, Exprs position)
         Varyings loops = loop_indices(v), indices = {0};
         for (int dim = 0; dim < position.count; dim++)
             PUSH(indices, vectorize_expr(v, position.at[dim], loops));
-        return gather(v, base, indices);
+        return build_gather(v, base, indices);
     }
     Ints loops;
     Transfer read = build_access(v, base, position, &loops);
@@ -168,9 +170,10 @@ Value *write_init(const Vectorizer *v, int init, Varying x)
     Ints loops;
     Transfer write = build_access(v, structured_init(&v->s, init),
                                   map_results(v->s.maps.at[v->s.num_inputs + init]), &loops);
-    LoopSet written = set_of(loops);
-    x = narrow(v, x, written);
-    write.vector = written ? reorder(v, spread(v, x, written), dims_of(v, written), loops)
-                           : build_broadcast(v->at, x.value, write.type);
+    LoopSet written = loop_set_of(loops);
+    x = narrow_to(v, x, written);
+    write.vector = written
+                       ? reorder_loops(v, spread_over(v, x, written), dims_of(v, written), loops)
+                       : build_broadcast(v->at, x.value, write.type);
     return build_transfer_write(v->at, write);
 }

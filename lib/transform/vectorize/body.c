@@ -112,7 +112,7 @@ static Varying vectorize_element_read(const Vectorizer *v, const Op *op)
         PUSH(position, expr_map_leaves(index_of(operand(op, i)), leaf_in_loops, &tracer));
     return tracer.is_known && is_straight(position, moving_loops(v->tile))
                ? read_at(v, base, position)
-               : gather(v, base, varying_operands(v, op, 1));
+               : build_gather(v, base, varying_operands(v, op, 1));
 }
 
 /* One division then serves a whole row. Half precision has too little range for that. */
@@ -128,15 +128,15 @@ static bool divides_by_reciprocal(const Vectorizer *v, const Op *op)
 static Varying multiply_by_reciprocal(const Vectorizer *v, const Op *op)
 {
     Varying one = {build_constant(v->at, float_attr(result(op, 0)->type, 1)), 0};
-    Varying reciprocal = combine(v, ARITH_DIVF, one, varying_of(v, operand(op, 1)));
-    return combine(v, ARITH_MULF, varying_of(v, operand(op, 0)), reciprocal);
+    Varying reciprocal = combine_varying(v, ARITH_DIVF, one, varying_of(v, operand(op, 1)));
+    return combine_varying(v, ARITH_MULF, varying_of(v, operand(op, 0)), reciprocal);
 }
 
 static void define_results(Vectorizer *v, const Op *op, Op *copy, LoopSet loops)
 {
     copy->location = op->location ? op->location : v->at->location;
     for (int i = 0; i < op->num_results; i++)
-        define(v, result(op, i), (Varying){result(copy, i), loops});
+        set_varying(v, result(op, i), (Varying){result(copy, i), loops});
 }
 
 /* No such op traps if its second operand is 1, so the lanes that are off get that. */
@@ -149,7 +149,7 @@ static void vectorize_lanewise(Vectorizer *v, const Op *op)
     Values operands = {0};
     for (int i = 0; i < given.count; i++)
         PUSH(operands, i == 1 && !is_speculatable(op) ? build_masked(v, given.at[i], loops, 1)
-                                                      : spread(v, given.at[i], loops));
+                                                      : spread_over(v, given.at[i], loops));
     Types types = types_of(op_results(op));
     for (int i = 0; loops && i < types.count; i++)
         types.at[i] = with_element(operands.at[0]->type, types.at[i]);
@@ -162,7 +162,7 @@ static void copy_invariant(Vectorizer *v, const Op *op)
     Values used = values_used_by(op);
     for (int i = 0; i < used.count; i++)
         if (value_block(used.at[i]) == v->s.body)
-            map_put(&scalars, used.at[i], narrow(v, varying_of(v, used.at[i]), 0).value);
+            map_put(&scalars, used.at[i], narrow_to(v, varying_of(v, used.at[i]), 0).value);
     define_results(v, op, build_clone(v->at, op, &scalars), 0);
 }
 
@@ -171,13 +171,13 @@ void vectorize_body(Vectorizer *v)
     Varyings indices = index_ops_of(&v->s).count ? loop_indices(v) : (Varyings){0};
     for (const Op *op = v->s.body->first; op != v->s.body->last; op = op->next) {
         if (divides_by_reciprocal(v, op))
-            define(v, result(op, 0), multiply_by_reciprocal(v, op));
+            set_varying(v, result(op, 0), multiply_by_reciprocal(v, op));
         else if (op->kind == LINALG_INDEX)
-            define(v, result(op, 0), indices.at[attr_int(op_attr(op, "dim"))]);
+            set_varying(v, result(op, 0), indices.at[attr_int(op_attr(op, "dim"))]);
         else if (is_affine(op))
-            define(v, result(op, 0), vectorize_affine(v, op));
+            set_varying(v, result(op, 0), vectorize_affine(v, op));
         else if (is_element_read(op) && is_scalar(result(op, 0)->type))
-            define(v, result(op, 0), vectorize_element_read(v, op));
+            set_varying(v, result(op, 0), vectorize_element_read(v, op));
         else if (is_lanewise(op))
             vectorize_lanewise(v, op);
         else

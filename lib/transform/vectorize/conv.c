@@ -109,7 +109,7 @@ static Varying reshape(const Vectorizer *from, const Vectorizer *to, Varying x, 
 {
     if (!(x.loops & merged))
         return x;
-    Value *whole = spread(from, x, (x.loops | merged) & from->kept);
+    Value *whole = spread_over(from, x, (x.loops | merged) & from->kept);
     LoopSet loops = (x.loops | merged) & to->kept;
     return (Varying){
         build_shape_cast(to->at, whole, ints_permuted(to->tile.sizes, dims_of(to, loops))), loops};
@@ -126,16 +126,16 @@ void accumulate_taps(Vectorizer *v)
     Vectorizer flat = flattened(v, merged);
     Values arguments = v->s.body->arguments;
     Value *acc = arguments.at[conv.output];
-    define(&flat, acc, reshape(v, &flat, varying_of(v, acc), merged));
+    set_varying(&flat, acc, reshape(v, &flat, varying_of(v, acc), merged));
     Map reads = {0};
     do {
         for (int i = 0; i < v->s.num_inputs; i++) {
             if (!reads_operand(&v->s, i))
                 continue;
             Varying x = i == conv.image ? read_image(v, &conv, &reads) : read_operand(v, i);
-            define(&flat, arguments.at[i], reshape(v, &flat, x, merged));
+            set_varying(&flat, arguments.at[i], reshape(v, &flat, x, merged));
         }
-        accumulate(&flat);
+        accumulate_tile(&flat);
     } while (ints_advance(v->origin, window));
-    define(v, acc, reshape(&flat, v, varying_of(&flat, acc), merged));
+    set_varying(v, acc, reshape(&flat, v, varying_of(&flat, acc), merged));
 }

@@ -7,6 +7,7 @@
 #include "transform/common/build_index.h"
 #include "transform/common/size_checks.h"
 #include "transform/common/tags.h"
+#include "transform/tile/tileable.h"
 #include "transform/vectorize/vectorizer.h"
 
 static bool resolve_size(const Op *op, Exprs sizes, int dim, Expr *extent, VectorTile *tile,

@@ -3,6 +3,7 @@
 #include "analysis/groups.h"
 #include "dialect/tensor/shape.h"
 #include "transform/common/build_index.h"
+#include "transform/tile/tileable.h"
 #include "transform/vectorize/vectorizer.h"
 
 /* What one vector may hold, in register files. */
@@ -14,12 +15,6 @@ bool expect_uniform_pad(const Op *op, Diagnostic *why)
         return refuse(why, op, "expected a tensor.pad, found %s", op->name);
     return (uniform_padding(op) && is_scalar(operand(op, 0)->type->element)) ||
            refuse(why, op, "it does not pad with one scalar value");
-}
-
-Value *build_padding_value(Builder *at, const Op *pad)
-{
-    Value *padding = uniform_padding(pad);
-    return is_defined_inside(padding, pad) ? build_constant(at, constant_of(padding)) : padding;
 }
 
 bool pads_only_high(const Op *pad)

@@ -47,7 +47,7 @@ static Value *build_reduction(const Vectorizer *v, int init, Varying acc, LoopSe
     Varying each = varying_of(v, contribution_of(&v->s, init));
     Bits identity = combiner_identity(kind, element_of(acc.value->type));
     Value *terms = reduced & v->masked ? build_masked(v, each, acc.loops | reduced, identity)
-                                       : spread(v, each, acc.loops | reduced);
+                                       : spread_over(v, each, acc.loops | reduced);
     for (int i = 0; i < dims.count; i++)
         if (has_loop(reduced, dims.at[i]))
             PUSH(positions, i);
@@ -68,12 +68,12 @@ static Varying outcome_of(const Vectorizer *v, int init)
     return total ? (Varying){total, acc.loops} : varying_of(v, operand(v->s.body->last, init));
 }
 
-void accumulate(Vectorizer *v)
+void accumulate_tile(Vectorizer *v)
 {
     vectorize_body(v);
     Varyings outcomes = {0};
     for (int i = 0; i < v->s.num_inits; i++)
         PUSH(outcomes, outcome_of(v, i));
     for (int i = 0; i < outcomes.count; i++)
-        define(v, v->s.body->arguments.at[v->s.num_inputs + i], outcomes.at[i]);
+        set_varying(v, v->s.body->arguments.at[v->s.num_inputs + i], outcomes.at[i]);
 }

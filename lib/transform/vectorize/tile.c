@@ -162,11 +162,11 @@ void vectorize_tile(const Context *context, Op *op, VectorTile tile)
     choose_dims(&v, unrolled);
     for (int i = unrolled ? v.s.num_inputs : 0; i < v.s.maps.count; i++)
         if (reads_operand(&v.s, i))
-            define(&v, v.s.body->arguments.at[i], read_operand(&v, i));
+            set_varying(&v, v.s.body->arguments.at[i], read_operand(&v, i));
     if (unrolled)
         accumulate_taps(&v);
     else
-        accumulate(&v);
+        accumulate_tile(&v);
     Values results = write_inits(&v);
     if (guard)
         build_yield(v.at, results);

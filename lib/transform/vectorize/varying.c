@@ -21,7 +21,7 @@ bool is_vscale_multiple(Expr *size, int64_t *multiple)
     return defined_by(sum.terms.at[0].atom->value, VECTOR_VSCALE) != NULL;
 }
 
-LoopSet set_of(Ints loops)
+LoopSet loop_set_of(Ints loops)
 {
     LoopSet set = 0;
     for (int i = 0; i < loops.count; i++)
@@ -48,7 +48,7 @@ Type *vector_over(VectorTile tile, Ints loops, Type *element)
 
 Value *build_mask(const Vectorizer *v, Ints loops)
 {
-    if (!(set_of(loops) & v->masked))
+    if (!(loop_set_of(loops) & v->masked))
         return NULL;
     Values bounds = {0};
     for (int i = 0; i < loops.count; i++)
@@ -59,12 +59,12 @@ Value *build_mask(const Vectorizer *v, Ints loops)
 
 Value *build_masked(const Vectorizer *v, Varying x, LoopSet loops, Bits bits)
 {
-    Value *whole = spread(v, x, loops), *mask = build_mask(v, dims_of(v, loops));
+    Value *whole = spread_over(v, x, loops), *mask = build_mask(v, dims_of(v, loops));
     return mask ? build_select(v->at, mask, whole, build_splat_constant(v->at, whole->type, bits))
                 : whole;
 }
 
-Value *reorder(const Vectorizer *v, Value *vector, Ints from, Ints to)
+Value *reorder_loops(const Vectorizer *v, Value *vector, Ints from, Ints to)
 {
     Ints permutation = ZEROED(Ints, to.count);
     for (int i = 0; i < to.count; i++)
@@ -72,17 +72,17 @@ Value *reorder(const Vectorizer *v, Value *vector, Ints from, Ints to)
     return build_vector_transpose(v->at, vector, permutation);
 }
 
-Value *spread(const Vectorizer *v, Varying x, LoopSet loops)
+Value *spread_over(const Vectorizer *v, Varying x, LoopSet loops)
 {
     if (x.loops == loops)
         return x.value;
     Ints dims = dims_of(v, loops & ~x.loops), own = dims_of(v, x.loops);
     PUSH_ALL(dims, own);
     Type *type = vector_over(v->tile, dims, element_of(x.value->type));
-    return reorder(v, build_broadcast(v->at, x.value, type), dims, dims_of(v, loops));
+    return reorder_loops(v, build_broadcast(v->at, x.value, type), dims, dims_of(v, loops));
 }
 
-Varying narrow(const Vectorizer *v, Varying x, LoopSet loops)
+Varying narrow_to(const Vectorizer *v, Varying x, LoopSet loops)
 {
     if (!(x.loops & ~loops))
         return x;
@@ -94,10 +94,10 @@ Varying narrow(const Vectorizer *v, Varying x, LoopSet loops)
     return (Varying){build_value(v->at, VECTOR_SHAPE_CAST, VALUES(x.value), type, NULL), loops};
 }
 
-Varying combine(const Vectorizer *v, OpKind kind, Varying a, Varying b)
+Varying combine_varying(const Vectorizer *v, OpKind kind, Varying a, Varying b)
 {
-    Value *lhs = spread(v, a, a.loops | b.loops);
-    Value *rhs = spread(v, b, a.loops | b.loops);
+    Value *lhs = spread_over(v, a, a.loops | b.loops);
+    Value *rhs = spread_over(v, b, a.loops | b.loops);
     return (Varying){build_binary(v->at, kind, lhs, rhs), a.loops | b.loops};
 }
 
@@ -107,7 +107,7 @@ Varying varying_of(const Vectorizer *v, Value *value)
     return known ? *known : (Varying){value, 0};
 }
 
-void define(Vectorizer *v, const Value *value, Varying x)
+void set_varying(Vectorizer *v, const Value *value, Varying x)
 {
     map_put(&v->values, value, arena_copy(&x, sizeof x));
 }
@@ -140,6 +140,8 @@ Varying vectorize_expr(const Vectorizer *v, Expr *expr, Varyings dims)
         return (Varying){build_index(v->at, expr), 0};
     Varying a = vectorize_expr(v, expr->lhs, dims), b = vectorize_expr(v, expr->rhs, dims);
     if (expr->kind != EXPR_MOD)
-        return combine(v, kinds[expr->kind], a, b);
-    return combine(v, ARITH_SUBI, a, combine(v, ARITH_MULI, combine(v, ARITH_FLOORDIVSI, a, b), b));
+        return combine_varying(v, kinds[expr->kind], a, b);
+    return combine_varying(
+        v, ARITH_SUBI, a,
+        combine_varying(v, ARITH_MULI, combine_varying(v, ARITH_FLOORDIVSI, a, b), b));
 }

@@ -32,7 +32,7 @@ typedef struct {
 LoopSet moving_loops(VectorTile tile);
 /* Whether `size` is a constant times vector.vscale. */
 bool is_vscale_multiple(Expr *size, int64_t *multiple);
-LoopSet set_of(Ints loops);
+LoopSet loop_set_of(Ints loops);
 /* These loops in the order of the vector dims. */
 Ints dims_of(const Vectorizer *v, LoopSet loops);
 Type *vector_over(VectorTile tile, Ints loops, Type *element);
@@ -41,13 +41,13 @@ Value *build_mask(const Vectorizer *v, Ints loops);
 /* `x` over `loops`, with `bits` in the lanes that are off. */
 Value *build_masked(const Vectorizer *v, Varying x, LoopSet loops, Bits bits);
 /* Transposes a vector whose dims are the loops `from` into the order `to`. */
-Value *reorder(const Vectorizer *v, Value *vector, Ints from, Ints to);
-Value *spread(const Vectorizer *v, Varying x, LoopSet loops);
+Value *reorder_loops(const Vectorizer *v, Value *vector, Ints from, Ints to);
+Value *spread_over(const Vectorizer *v, Varying x, LoopSet loops);
 /* Keeps only `loops`; each other loop of `x` has a single point. */
-Varying narrow(const Vectorizer *v, Varying x, LoopSet loops);
-Varying combine(const Vectorizer *v, OpKind kind, Varying a, Varying b);
+Varying narrow_to(const Vectorizer *v, Varying x, LoopSet loops);
+Varying combine_varying(const Vectorizer *v, OpKind kind, Varying a, Varying b);
 Varying varying_of(const Vectorizer *v, Value *value);
-void define(Vectorizer *v, const Value *value, Varying x);
+void set_varying(Vectorizer *v, const Value *value, Varying x);
 /* Per loop, its index. */
 Varyings loop_indices(const Vectorizer *v);
 /* `dims` stand for the dims of the expression, whose divisors are positive constants. */
@@ -60,7 +60,7 @@ bool is_straight(Exprs position, LoopSet moving);
 /* Straight, and without gaps. */
 bool is_dense(Exprs position, LoopSet moving);
 bool can_gather_from(const Value *base);
-Varying gather(const Vectorizer *v, Value *base, Varyings indices);
+Varying build_gather(const Vectorizer *v, Value *base, Varyings indices);
 /* A scalar load, a transfer or a gather. */
 Varying read_at(const Vectorizer *v, Value *base, Exprs position);
 Varying read_operand(const Vectorizer *v, int index);
@@ -71,7 +71,7 @@ Value *write_init(const Vectorizer *v, int init, Varying x);
 
 bool is_element_read(const Op *op);
 /* With the body's arguments defined, runs it over the tile. Each init is then defined anew. */
-void accumulate(Vectorizer *v);
+void accumulate_tile(Vectorizer *v);
 void vectorize_body(Vectorizer *v);
 
 /* conv.c */
@@ -85,7 +85,6 @@ void accumulate_taps(Vectorizer *v);
 
 /* Refuses any op but a tensor.pad of scalars with one padding value. */
 bool expect_uniform_pad(const Op *op, Diagnostic *why);
-Value *build_padding_value(Builder *at, const Op *pad);
 bool pads_only_high(const Op *pad);
 /* Few enough elements to be moved as one vector. */
 bool fits_one_vector(const Context *context, Type *type);
