@@ -123,3 +123,8 @@ END
         'memref.expand_shape %m [[0], [1, 2]] : memref<?x?xf32> into memref<?x?x2xf32>')"
     [[ $stderr == *:2:*output_shape* ]]
 }
+
+@test "arith takes no signed or unsigned integer types" {
+    fails_with 1 ui8 ir-fmt <<<'func.func @f(%a: ui8) { %r = arith.addi %a, %a : ui8 return }'
+    fails_with 1 si8 ir-fmt <<<'func.func @f(%a: si8) { %r = arith.extsi %a : si8 to i32 return }'
+}

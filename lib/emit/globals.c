@@ -69,11 +69,21 @@ static bool starts_with(const char *text, const char *prefix)
     return !strncmp(text, prefix, strlen(prefix));
 }
 
+static bool compares_memrefs(Type *type)
+{
+    return type->num_inputs == 2 && type->num_results == 1 && is_memref(type->signature[0]) &&
+           type->signature[1] == type->signature[0] && type->signature[2] == integer_type(64);
+}
+
 /* The row that defines one of the runner's functions, if `type` is what that has. */
 static const char *runner_row(const char *name, Type *type)
 {
     Type *first = type->num_inputs ? type->signature[0] : NULL;
-    if (!is_identifier(name) || type->num_inputs > 1)
+    if (!is_identifier(name))
+        return NULL;
+    if (starts_with(name, "verifyMemRef") && compares_memrefs(type))
+        return row(scalar_rows(first->element), formatted("runner verify %s", name));
+    if (type->num_inputs > 1)
         return NULL;
     if (first && is_memref(first)) {
         const char *form = starts_with(name, "printMemrefShape") ? "shape"

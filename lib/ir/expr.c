@@ -97,8 +97,11 @@ static void accumulate(Sum *sum, Expr *expr, int64_t factor)
 
 Sum sum_of(Expr *expr)
 {
-    Sum sum = {0};
+    Term room[8];
+    Sum sum = {.terms = {room, 0, COUNT_OF(room)}};
     accumulate(&sum, expr, 1);
+    sum.terms.at = arena_copy(sum.terms.at, (size_t)sum.terms.count * sizeof(Term));
+    sum.terms.capacity = 0;
     return sum;
 }
 

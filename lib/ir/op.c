@@ -292,9 +292,11 @@ static void collect(const Op *root, int kind, Ops *ops)
 
 Ops ops_of_kind(const Op *root, int kind)
 {
-    Ops ops = {0};
-    collect(root, kind, &ops);
-    return ops;
+    /* A list that grows leaves its earlier sizes behind in the arena, so one serves every call. */
+    static Ops found;
+    found.count = 0;
+    collect(root, kind, &found);
+    return (Ops){arena_copy(found.at, (size_t)found.count * sizeof(Op *)), found.count, 0};
 }
 
 Ops ops_within(const Op *root)

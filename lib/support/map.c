@@ -1,5 +1,7 @@
 #include "support/map.h"
 
+#include <string.h>
+
 #include "support/arena.h"
 
 typedef struct MapEntry {
@@ -20,13 +22,36 @@ static MapEntry *slot_for(const Map *map, const void *key)
     }
 }
 
+/* Tables that no map uses any more, by the logarithm of their capacity, each linked to the next. */
+static MapEntry *spare_tables[64];
+
+static MapEntry *new_table(size_t capacity)
+{
+    MapEntry **spare = &spare_tables[__builtin_ctzll(capacity)], *table = *spare;
+    if (!table)
+        return NEW_ARRAY(MapEntry, capacity);
+    *spare = table->pointer;
+    return memset(table, 0, capacity * sizeof *table);
+}
+
+void map_clear(Map *map)
+{
+    if (map->capacity) {
+        MapEntry **spare = &spare_tables[__builtin_ctzll(map->capacity)];
+        map->entries->pointer = *spare;
+        *spare = map->entries;
+    }
+    *map = (Map){0};
+}
+
 static void grow(Map *map)
 {
     Map grown = {.capacity = map->capacity ? 2 * map->capacity : 16, .count = map->count};
-    grown.entries = NEW_ARRAY(MapEntry, grown.capacity);
+    grown.entries = new_table(grown.capacity);
     for (size_t i = 0; i < map->capacity; i++)
         if (map->entries[i].key)
             *slot_for(&grown, map->entries[i].key) = map->entries[i];
+    map_clear(map);
     *map = grown;
 }
 

@@ -69,6 +69,28 @@ tables:
           ${runtime:print layout}(&memref);
           putchar('\n');
       }
+    runner verify *: |
+      int64_t $*(${runtime:memref} actual, ${runtime:memref} wanted)
+      {
+          int64_t count = 1, errors = 0;
+          if (actual.rank != wanted.rank)
+              return -1;
+          for (int dim = 0; dim < actual.rank; count *= actual.sizes[dim++])
+              if (actual.sizes[dim] != wanted.sizes[dim])
+                  return -1;
+          for (int64_t i = 0; i < count; i++) {
+              int64_t at = 0, wanted_at = 0;
+              for (int64_t dim = actual.rank - 1, rest = i; dim >= 0; rest /= actual.sizes[dim--]) {
+                  at += rest % actual.sizes[dim] * actual.strides[dim];
+                  wanted_at += rest % actual.sizes[dim] * wanted.strides[dim];
+              }
+              ${type} a = ${from memory}(((const ${type} *)actual.data)[at]);
+              ${type} b = ${from memory}(((const ${type} *)wanted.data)[wanted_at]);
+              errors += !(${agree}(a, b));
+          }
+          return errors;
+      }
+    agree: $0 == $1
     runner scalar *: |
       void $*(${type} value)
       {
@@ -473,9 +495,11 @@ tables:
       }
 
   f32:
+    agree: fabsf($0 - $1) <= 1e-6f * fabsf($1)
     type: float
 
   f64:
+    agree: fabs($0 - $1) <= 1e-12 * fabs($1)
     type: double
     real: double
     f: ""

@@ -5,7 +5,7 @@
 #include "dialect/arith/fold.h"
 #include "ir/syntax/format.h"
 
-#define INTEGERS "like<int|index>"
+#define INTEGERS "like<signless|index>"
 #define FLOATS "like<float>"
 
 #define FASTMATH_FLAGS "flags(arith.fastmath: none|reassoc|nnan|ninf|nsz|arcp|contract|afn|fast)"

@@ -25,5 +25,26 @@ static bool verify_materialize(Op *op, Diagnostic *error)
     return verify_same_contents(op, error, operand(op, 0)->type, dest);
 }
 
+static bool verify_dealloc(Op *op, Diagnostic *error)
+{
+    REQUIRE(segment_size(op, 0) == segment_size(op, 1), "needs a condition for each memref");
+    REQUIRE(op->num_results == segment_size(op, 2), "needs a result for each retained memref");
+    return true;
+}
+
+/* The results are not written: there is one for each retained memref. */
+static void parse_ownership(Parser *p)
+{
+    add_types(p, "owned", repeated_type(integer_type(1), assembled_operands(p, "retained").count));
+}
+
+static void print_ownership(Printer *p, Op *op)
+{
+    (void)p;
+    (void)op;
+}
+
+static const Directive directives[] = {{"ownership", parse_ownership, print_ownership}, {0}};
+
 #define OP DEFINE_OP
 #include "dialect/bufferization/ops.def"

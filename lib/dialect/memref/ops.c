@@ -155,6 +155,18 @@ static bool verify_atomic_rmw(Op *op, Diagnostic *error)
     return verify_element_access(op, error);
 }
 
+static bool verify_generic_atomic_rmw(Op *op, Diagnostic *error)
+{
+    Types element = types_of(op_results(op));
+    return verify_element_access(op, error) &&
+           verify_yielding_body(op, error, 0, element, MEMREF_ATOMIC_YIELD, element);
+}
+
+static bool verify_atomic_yield(Op *op, Diagnostic *error)
+{
+    return verify_parent(op, error, MEMREF_GENERIC_ATOMIC_RMW);
+}
+
 static bool verify_prefetch(Op *op, Diagnostic *error)
 {
     int64_t locality = attr_int(op_attr(op, "localityHint"));

@@ -6,7 +6,8 @@ Function *add_function(Preparer *self, Op *op)
     Function *function = NEW(Function);
     function->prepared = (PreparedFunction){.op = op, .has_distinct_arguments = true};
     function->written_type = op_attr(op, "function_type")->type;
-    function->has_atomics = ops_of_kind(op, MEMREF_ATOMIC_RMW).count > 0;
+    function->has_atomics = ops_of_kind(op, MEMREF_ATOMIC_RMW).count ||
+                            ops_of_kind(op, MEMREF_GENERIC_ATOMIC_RMW).count;
     self->has_atomics |= function->has_atomics;
     map_put(&self->functions, op, function);
     return function;

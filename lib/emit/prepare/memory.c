@@ -243,6 +243,7 @@ bool plan_memory(Preparer *preparer, Function *function)
                     .prologue = {.preparer = preparer, .at = builder_before(anchor->op)}};
     place_allocations(&self);
     Expr *size = self.sections.count ? add_workspace(&self) : expr_constant(0);
+    map_clear(&self.timeline.spans);
     if (!size)
         return fail(
             preparer->error, op->location,

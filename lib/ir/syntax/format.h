@@ -11,7 +11,7 @@
  * operandSegmentSizes, unless the row has `.equal_groups`; among the results they are equally long.
  *
  *   CLASS is alternatives joined by `|`:
- *     index, int (any width), i1, i8, i32, i64, float, scalar,
+ *     index, int (any width), signless (not si or ui), i1, i8, i32, i64, float, scalar,
  *     vector, tensor, memref (ranked), any_tensor, any_memref (unranked too),
  *     like (a scalar, or a vector or tensor of them).
  *     The last six may name their element: vector<i1>, like<int|index>.

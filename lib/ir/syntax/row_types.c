@@ -13,7 +13,9 @@ enum {
     IS_OTHER_INTEGER = 1 << 5,
     IS_FLOAT = 1 << 6,
     IS_OTHER = 1 << 7,
-    IS_INTEGER = IS_I1 | IS_I8 | IS_I32 | IS_I64 | IS_OTHER_INTEGER,
+    IS_WITH_SIGN = 1 << 8,
+    IS_SIGNLESS = IS_I1 | IS_I8 | IS_I32 | IS_I64 | IS_OTHER_INTEGER,
+    IS_INTEGER = IS_SIGNLESS | IS_WITH_SIGN,
     IS_SCALAR = IS_INDEX | IS_INTEGER | IS_FLOAT,
     IS_ANYTHING = IS_SCALAR | IS_OTHER,
 };
@@ -33,6 +35,7 @@ static const struct {
 } classes[] = {
     {"index", {IN_NOTHING, IS_INDEX}},
     {"int", {IN_NOTHING, IS_INTEGER}},
+    {"signless", {IN_NOTHING, IS_SIGNLESS}},
     {"i1", {IN_NOTHING, IS_I1}},
     {"i8", {IN_NOTHING, IS_I8}},
     {"i32", {IN_NOTHING, IS_I32}},
@@ -78,7 +81,9 @@ static unsigned element_bit(Type *type)
 {
     if (!is_integer(type))
         return is_float(type) ? IS_FLOAT : is_index(type) ? IS_INDEX : IS_OTHER;
-    switch (type->signedness == SIGNLESS ? type->width : 0) {
+    if (type->signedness != SIGNLESS)
+        return IS_WITH_SIGN;
+    switch (type->width) {
     case 1:
         return IS_I1;
     case 8:

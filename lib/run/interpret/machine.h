@@ -180,8 +180,11 @@ Execute run_nothing, run_dim, run_rank, run_cast, run_collapse_shape, run_expand
 void load_vector(Machine *m, const Instruction *in, Array *base, const int64_t *position);
 void store_vector(Machine *m, const Array *vector, Array *base, const int64_t *position);
 
-/* memref.c: the first operand from `shift` bytes on, as dense elements of the result type */
+/* memref.c */
 
+/* Traps unless memref.alloc gave the buffer and it is still there. */
+void free_buffer(Machine *m, const Instruction *in, Buffer *buffer);
+/* The first operand from `shift` bytes on, as dense elements of the result type. */
 void set_retyped_result(Machine *m, const Instruction *in, int64_t shift, Ints sizes);
 
 /* winograd.c */

@@ -15,15 +15,19 @@ static void run_alloc(Machine *m, Instruction *in)
     }
 }
 
-static void run_dealloc(Machine *m, Instruction *in)
+void free_buffer(Machine *m, const Instruction *in, Buffer *buffer)
 {
-    Buffer *buffer = array_operand(m, in, 0)->buffer;
     if (buffer->storage != STORAGE_HEAP)
         trap(m, "%s frees a %s; only free what memref.alloc gave", in->op->name,
              buffer->storage == STORAGE_STACK ? "buffer on the stack" : "global");
     if (!buffer->bytes)
         trap(m, "%s frees a buffer that was freed already", in->op->name);
     buffer_deallocate(buffer);
+}
+
+static void run_dealloc(Machine *m, Instruction *in)
+{
+    free_buffer(m, in, array_operand(m, in, 0)->buffer);
 }
 
 static void run_realloc(Machine *m, Instruction *in)
@@ -49,6 +53,17 @@ static void run_atomic_rmw(Machine *m, Instruction *in)
     const Op *combiner = atomic_combiner(m, op_attr(in->op, "kind"), memref->element);
     Bits old = array_get(memref, distance), value = bits_operand(m, in, 0);
     array_set(memref, distance, combiner ? apply_binary(combiner, old, value) : value);
+    set_bits_result(m, in, 0, old);
+}
+
+static void run_generic_atomic_rmw(Machine *m, Instruction *in)
+{
+    const Array *memref = writable(m, array_operand(m, in, 0));
+    int64_t distance = checked_distance(m, memref, index_operands(m, in, 1, memref->rank));
+    Bits old = array_get(memref, distance);
+    push(m, (Slot){.bits = old});
+    pop_arguments(m, in->regions[0], 0);
+    array_set(memref, distance, bits_operand(m, run_region(m, in->regions[0]), 0));
     set_bits_result(m, in, 0, old);
 }
 
@@ -175,6 +190,7 @@ const Rule memref_rules[] = {
     {MEMREF_STORE, run_store},
     {MEMREF_COPY, run_copy},
     {MEMREF_ATOMIC_RMW, run_atomic_rmw},
+    {MEMREF_GENERIC_ATOMIC_RMW, run_generic_atomic_rmw},
     {MEMREF_PREFETCH, run_nothing},
     {MEMREF_GET_GLOBAL, run_get_global},
     {MEMREF_DIM, run_dim},

@@ -38,6 +38,7 @@ static void bufferize_function(ModuleState *module, Op *function)
     bufferize_regions(&self, function);
     if (!module->failed)
         finish_function(&self, function, ops);
+    map_clear(&self.timeline.spans);
 }
 
 static bool is_chosen(const ModuleState *module, const Op *function)

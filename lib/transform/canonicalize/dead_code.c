@@ -118,4 +118,5 @@ void erase_dead_code(Op *function)
         follow(&self, self.pending.at[--self.pending.count]);
     release_operands(&self, function);
     sweep(&self, function);
+    map_clear(&self.live_carried);
 }

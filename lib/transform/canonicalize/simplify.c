@@ -159,6 +159,7 @@ static void rewrite_until_stable(Op *function, bool only_folds)
         self.placed = fresh_mark();
         visit_regions(&self, function);
     }
+    map_clear(&self.by_hash);
 }
 
 void simplify(Op *function)

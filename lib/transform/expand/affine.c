@@ -158,3 +158,12 @@ void expand_atomic_rmw(Op *op)
     build_store(at, updated, operand(op, 1), indices);
     replace_op(op, VALUES(old));
 }
+
+void expand_generic_atomic_rmw(Op *op)
+{
+    Builder *at = builder_before(op);
+    Values indices = operand_range(op, 1, op->num_operands - 1);
+    Value *old = build_load(at, operand(op, 0), indices);
+    build_store(at, inline_block(op_body(op), VALUES(old), at).at[0], operand(op, 0), indices);
+    replace_op(op, VALUES(old));
+}

@@ -23,6 +23,8 @@ static void (*const expansions[OP_KIND_COUNT])(Op *) = {
     [AFFINE_LINEARIZE_INDEX] = expand_linearize,
     [AFFINE_DELINEARIZE_INDEX] = expand_delinearize,
     [MEMREF_ATOMIC_RMW] = expand_atomic_rmw,
+    [MEMREF_GENERIC_ATOMIC_RMW] = expand_generic_atomic_rmw,
+    [BUFFERIZATION_DEALLOC] = expand_dealloc,
 };
 
 static Value *(*const expansions_with_result[OP_KIND_COUNT])(Op *) = {

@@ -23,6 +23,8 @@ void expand_affine_access(Op *op);
 void expand_linearize(Op *op);
 void expand_delinearize(Op *op);
 void expand_atomic_rmw(Op *op);
+void expand_generic_atomic_rmw(Op *op);
+void expand_dealloc(Op *op);
 
 /* Replaces the op's one result, cast to its type, and returns the replacement. */
 Value *replace_with_tensor(Op *op, Value *tensor);

@@ -8,8 +8,9 @@
 
 /*
  * Expands, before bufferization: tensor.pad, generate, splat, concat, bitcast, gather and scatter;
- * linalg.pack, unpack, softmax and winograd_*; ELEMENTWISE ops on tensors; memref.atomic_rmw;
- * scf.parallel reductions of tensors or vectors; and the affine ops other than apply, min and max.
+ * linalg.pack, unpack, softmax and winograd_*; ELEMENTWISE ops on tensors; the atomic ops;
+ * bufferization.dealloc; scf.parallel reductions of tensors or vectors; and the affine ops other
+ * than apply, min and max.
  */
 void expand_composite_ops(Op *function);
 /*

@@ -1,0 +1,73 @@
+# Ownership, atomics and the runner's functions: the interpreter and the C must print the same.
+load helpers/common
+
+# prints FILE LINE...
+prints() {
+    ir-fmt "$1" | ir-fmt -o formatted.mlir
+    printf '%s\n' "${@:2}" >expected
+    ir-run formatted.mlir | diff -u expected -
+    ir-run --native formatted.mlir | diff -u expected -
+}
+
+@test "bufferization.dealloc frees each owned buffer once, and spares what is retained" {
+    cat >owned.mlir <<'END'
+func.func @main() {
+  %yes = arith.constant true
+  %no = arith.constant false
+  %x = arith.constant 7 : i32
+  %a = memref.alloc() : memref<i32>
+  %b = memref.alloc() : memref<i32>
+  %c = memref.alloc() : memref<i32>
+  memref.store %x, %b[] : memref<i32>
+  %owned:2 = bufferization.dealloc (%a, %a, %b, %c : memref<i32>, memref<i32>, memref<i32>, memref<i32>)
+      if (%yes, %yes, %yes, %no) retain (%b, %c : memref<i32>, memref<i32>)
+  vector.print %owned#0 : i1
+  vector.print %owned#1 : i1
+  %y = memref.load %b[] : memref<i32>
+  vector.print %y : i32
+  bufferization.dealloc (%b, %c : memref<i32>, memref<i32>) if (%owned#0, %yes)
+  // again
+  return
+}
+END
+    prints owned.mlir 1 0 7
+    sed 's|// again|memref.dealloc %a : memref<i32>|' owned.mlir >twice.mlir
+    run -1 ir-run twice.mlir
+    [[ $output == *'freed already'* ]]
+}
+
+@test "generic_atomic_rmw stores what its body yields, and gives the old value" {
+    cat >atomic.mlir <<'END'
+memref.global "private" @g : memref<2xi32> = dense<[3, 5]>
+func.func @main() {
+  %one = arith.constant 1 : index
+  %g = memref.get_global @g : memref<2xi32>
+  %old = memref.generic_atomic_rmw %g[%one] : memref<2xi32> {
+  ^bb0(%x: i32):
+    %square = arith.muli %x, %x : i32
+    memref.atomic_yield %square : i32
+  }
+  %new = memref.load %g[%one] : memref<2xi32>
+  vector.print %old : i32
+  vector.print %new : i32
+  return
+}
+END
+    prints atomic.mlir 5 25
+}
+
+@test "verifyMemRef counts the elements that differ" {
+    cat >verify.mlir <<'END'
+func.func private @verifyMemRefF32(tensor<*xf32>, tensor<*xf32>) -> i64 attributes {llvm.emit_c_interface}
+func.func @main() {
+  %a = arith.constant dense<[[1.0, 2.0], [3.0, 4.0]]> : tensor<2x2xf32>
+  %b = arith.constant dense<[[1.0000001, 2.5], [3.0, 5.0]]> : tensor<2x2xf32>
+  %ua = tensor.cast %a : tensor<2x2xf32> to tensor<*xf32>
+  %ub = tensor.cast %b : tensor<2x2xf32> to tensor<*xf32>
+  %errors = call @verifyMemRefF32(%ua, %ub) : (tensor<*xf32>, tensor<*xf32>) -> i64
+  vector.print %errors : i64
+  return
+}
+END
+    prints verify.mlir 2
+}
