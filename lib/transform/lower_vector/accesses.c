@@ -65,6 +65,17 @@ Value *build_access_piece(Lowering *self, Op *op, Ints position, int64_t count)
     return value && count == 1 ? build_vector_extract(at, value, INTS(0)) : value;
 }
 
+Value *derive_gather(Lowering *self, Op *op, Ints position, int64_t count)
+{
+    Builder *at = builder_before(self->user);
+    Values operands = op_operands(op);
+    for (int i = 0; i < operands.count; i++)
+        if (is_vector(operands.at[i]->type))
+            operands.at[i] = lanes_of(self, at, operands.at[i], position, count);
+    Value *value = build_value(at, VECTOR_GATHER, operands, LAST(operands)->type, op->attrs);
+    return count == 1 ? build_vector_extract(at, value, INTS(0)) : value;
+}
+
 void lower_store(Lowering *self, Op *op)
 {
     FOR_PIECES(cursor, self, access_of(op).vector)

@@ -18,6 +18,7 @@ bool can_derive(const Op *op)
     case VECTOR_SHUFFLE:
     case VECTOR_FROM_ELEMENTS:
     case VECTOR_OUTERPRODUCT:
+    case VECTOR_GATHER:
     case VECTOR_STEP:
     case VECTOR_MULTI_REDUCTION:
     case VECTOR_REDUCTION:
@@ -166,6 +167,8 @@ Value *derive_piece(Lowering *self, Op *op, int index, Ints position, int64_t co
     case VECTOR_INSERT:
     case VECTOR_INSERT_STRIDED_SLICE:
         return derive_insert(self, op, position, count);
+    case VECTOR_GATHER:
+        return derive_gather(self, op, position, count);
     case VECTOR_SHUFFLE:
         return derive_shuffle(self, op, position, count);
     case VECTOR_OUTERPRODUCT:

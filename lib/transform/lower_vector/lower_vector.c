@@ -6,12 +6,9 @@
 #include "transform/canonicalize/simplify.h"
 #include "transform/hoist/hoist.h"
 #include "transform/lower_vector/pieces.h"
-#include "transform/lower_vector/stages/stages.h"
 
 /* Pieces are asked for recursively, so a long chain is built in parts. */
 enum { MAX_DEPTH = 64 };
-/* With more rows than this, a transfer that may overrun is left to the emitter's loops. */
-enum { MAX_GUARDS = 32 };
 
 static bool is_split(Lowering *self, const Value *value)
 {
@@ -207,39 +204,6 @@ static bool uses_vectors(Ops ops)
             (ops.at[i]->num_operands && is_vector(operand(ops.at[i], 0)->type)))
             return true;
     return false;
-}
-
-/* Rows that may be out of bounds each get a guard. */
-static bool needs_guards(const Op *op)
-{
-    if (op->kind != VECTOR_TRANSFER_READ && op->kind != VECTOR_TRANSFER_WRITE)
-        return false;
-    Transfer transfer = transfer_of(op);
-    return transfer.type->rank > 1 && !can_split_transfer(op) && !transfer.type->scalable &&
-           element_count(transfer.type) / LAST(shape_of(transfer.type)) <= MAX_GUARDS &&
-           is_contiguous(&transfer) && !transfer.mask;
-}
-
-/* Rewrites what has no rule for its pieces as ops that have one. */
-static void remove_odd_ops(const Context *context, Op *function)
-{
-    static const Strategies how = {.max_rank = 1, .full_unroll = true, .lower_tensors = true};
-    Ops ops = ops_within(function);
-    for (int i = 0; i < ops.count; i++) {
-        Op *op = ops.at[i];
-        if (is_erased(op))
-            continue;
-        const Stage *stage = op->kind == VECTOR_MASK   ? &mask_stage
-                             : op->kind == VECTOR_SCAN ? &scan_stage
-                             : needs_guards(op)        ? &to_scf_stage
-                                                       : NULL;
-        if (stage == &to_scf_stage)
-            apply_stage(context, stage, &how, op, &(Diagnostic){0});
-        else if (stage)
-            rewrite_by_stage(context, stage, &how, op);
-        else if (op->kind == VECTOR_CONTRACT && can_widen_factors(op))
-            widen_factors(op);
-    }
 }
 
 void lower_vectors(const Context *context, Op *function)

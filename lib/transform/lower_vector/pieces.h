@@ -24,6 +24,7 @@ typedef struct {
     Map pieces;
 } Split;
 
+void remove_odd_ops(const Context *context, Op *function);
 /* Finds the groups, and returns whether any needs lowering. */
 bool group_vectors(Lowering *self, Ops ops);
 /* The lanes of the pieces of `vector`, or 0 if it is to be left alone. */
@@ -71,6 +72,7 @@ void lower_write(Lowering *self, Op *op);
 bool can_split_access(const Op *op);
 /* Loads a piece, or stores one and gives NULL. */
 Value *build_access_piece(Lowering *self, Op *op, Ints position, int64_t count);
+Value *derive_gather(Lowering *self, Op *op, Ints position, int64_t count);
 void lower_store(Lowering *self, Op *op);
 Value *derive_insert(Lowering *self, Op *op, Ints position, int64_t count);
 Value *derive_shuffle(Lowering *self, Op *op, Ints position, int64_t count);

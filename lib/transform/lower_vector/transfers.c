@@ -6,7 +6,7 @@
 #include "transform/common/build_index.h"
 #include "transform/lower_vector/pieces.h"
 
-/* Lanes may be masked or run off the end, but not both, and only in a contiguous row. */
+/* Lanes may be masked or run off the end, but only in a contiguous row. */
 bool can_split_transfer(const Op *op)
 {
     Transfer transfer = transfer_of(op);
@@ -15,7 +15,7 @@ bool can_split_transfer(const Op *op)
         if (!stays_inside(&transfer, dim))
             return false;
     bool runs_off = rank && !stays_inside(&transfer, rank - 1);
-    if (!is_scalar(transfer.base->type->element) || (runs_off && transfer.mask))
+    if (!is_scalar(transfer.base->type->element))
         return false;
     return !(runs_off || transfer.mask) ||
            (is_contiguous(&transfer) && keeps_dim_order(transfer.map));
@@ -36,7 +36,8 @@ static Transfer build_row(Lowering *self, Builder *at, const Transfer *whole, In
     if (position.count && !stays_inside(whole, position.count - 1)) {
         Value *room = build_index(at, expr_sub(extent_of(whole->base, row.indices.count - 1),
                                                index_of(LAST(row.indices))));
-        row.mask = build_create_mask(at, INTS(count), VALUES(room));
+        Value *inside = build_create_mask(at, INTS(count), VALUES(room));
+        row.mask = row.mask ? build_binary(at, ARITH_ANDI, row.mask, inside) : inside;
     }
     return row;
 }

@@ -24,6 +24,11 @@ func.func @mixture(%a: memref<6x16xf32>, %b: memref<16x6xf32>, %small: memref<6x
     vector.transfer_write %turned, %b[%c0, %c0] {in_bounds = [true, true]} : vector<16x6xf32>, memref<16x6xf32>
   } : vector<16x6xi1>
 
+  %flipped = vector.constant_mask [3, 11] : vector<7x16xi1>
+  %across = vector.transfer_read %a[%c0, %n], %pad, %flipped
+      {permutation_map = affine_map<(i, j) -> (j, i)>} : memref<6x16xf32>, vector<16x7xf32>
+  vector.transfer_write %across, %b[%n, %c0] : vector<16x7xf32>, memref<16x6xf32>
+
   %x = vector.load %small[%c0, %c0] : memref<6x16xi8>, vector<6x2xi8>
   %y = vector.load %small[%c0, %c0] : memref<6x16xi8>, vector<2x16xi8>
   %z = vector.load %sums[%c0, %c0] : memref<6x16xi32>, vector<6x16xi32>
@@ -31,6 +36,12 @@ func.func @mixture(%a: memref<6x16xf32>, %b: memref<16x6xf32>, %small: memref<6x
   %r = vector.mask %box {
     vector.contract #matmul %x, %y, %z : vector<6x2xi8>, vector<2x16xi8> into vector<6x16xi32>
   } : vector<6x16x2xi1> -> vector<6x16xi32>
-  vector.store %r, %sums[%c0, %c0] : memref<6x16xi32>, vector<6x16xi32>
+  %c31 = arith.constant dense<31> : vector<6x16xi32>
+  %all = vector.constant_mask [6, 15] : vector<6x16xi1>
+  %lanes = arith.andi %z, %c31 : vector<6x16xi32>
+  %picked = vector.gather %sums[%c0, %c0] [%lanes], %all, %r
+      : memref<6x16xi32>, vector<6x16xi32>, vector<6x16xi1>, vector<6x16xi32> into vector<6x16xi32>
+  %both = arith.addi %picked, %r : vector<6x16xi32>
+  vector.store %both, %sums[%c0, %c0] : memref<6x16xi32>, vector<6x16xi32>
   return
 }
