@@ -150,7 +150,7 @@ refuses() {
     vectorizes extracts --do extract --nd-extract
     holds 1 'tensor.extract %'
     holds 1 'transfer_read.*xf32>'
-    holds 1 vector.gather
+    holds 1 'vector.gather %whole'
     vectorizes extracts --sizes 4,16
     refuses extracts linalg.generic "needs 'nd-extract'" --do extract
     refuses matmul linalg.matmul 'has no tensor.extract' --do extract
@@ -204,4 +204,20 @@ refuses() {
         ir-vectorize --do pad | ir-lower-vector >out.mlir
     is_all_vectors
     assert_same_results_native before.mlir out.mlir --shape 11
+}
+
+@test "a gather from a slice of a tensor keeps its meaning in a buffer" {
+    cat >in.mlir <<'IR'
+func.func @diagonal(%whole: tensor<9x20xf32>) -> vector<4xf32> {
+  %zero = arith.constant 0 : index
+  %offsets = arith.constant dense<[0, 5, 10, 15]> : vector<4xindex>
+  %on = arith.constant dense<true> : vector<4xi1>
+  %rest = arith.constant dense<0.0> : vector<4xf32>
+  %t = tensor.extract_slice %whole[1, 2] [4, 4] [1, 1] : tensor<9x20xf32> to tensor<4x4xf32>
+  %r = vector.gather %t[%zero, %zero] [%offsets], %on, %rest
+    : tensor<4x4xf32>, vector<4xindex>, vector<4xi1>, vector<4xf32> into vector<4xf32>
+  return %r : vector<4xf32>
+}
+IR
+    transforms in.mlir ir-bufferize
 }

@@ -186,6 +186,19 @@ static void bufferize_operands(Bufferizer *self, Op *op)
         bind_tensor(self, result(op, i), results.at[i]);
 }
 
+/* Its offsets count elements in row-major order, which are distances only in a dense buffer. */
+static void bufferize_gather(Bufferizer *self, Op *op)
+{
+    Storage base = storage_of(self, operand(op, 0));
+    Type *type = base.memref->type;
+    Ints strides;
+    int64_t offset;
+    memref_strides(type, &strides, &offset);
+    if (ints_find(strides, DYNAMIC) >= 0 || !ints_equal(strides, dense_strides(shape_of(type))))
+        base = dense_storage(self, builder_before(op), operand(op, 0), "a gather needs it dense");
+    map_put(&self->operands, &op->operands[0], base.memref);
+}
+
 static void bufferize_op(Bufferizer *self, Op *op, Loans *loans)
 {
     switch (op->kind) {
@@ -208,6 +221,9 @@ static void bufferize_op(Bufferizer *self, Op *op, Loans *loans)
         break;
     case BUFFERIZATION_TO_BUFFER:
         bufferize_to_buffer(self, op);
+        break;
+    case VECTOR_GATHER:
+        bufferize_gather(self, op);
         break;
     case TENSOR_DIM:
     case TENSOR_RANK:

@@ -1,6 +1,7 @@
 /* Allocations, copies and element accesses. */
 #include "analysis/bounds.h"
 #include "transform/canonicalize/patterns.h"
+#include "transform/canonicalize/simplify.h"
 #include "transform/common/build_index.h"
 
 /* Adds the ops that use the buffer or a view of it, views first. False if one may read it. */
@@ -21,7 +22,7 @@ static bool find_writers(Value *memref, Ops *users)
     return true;
 }
 
-static bool erase_unread(Op *allocation)
+bool erase_unread(Op *allocation)
 {
     Ops users = LIST(Ops, Op *, allocation);
     if (!find_writers(result(allocation, 0), &users))

@@ -23,3 +23,5 @@ void hoist_all_invariants(Op *root);
 /* `value` is defined outside `loop`, or by a few ops that `move_out_of_loop` can take there. */
 bool can_leave_loop(const Value *value, const Op *loop);
 void move_out_of_loop(Value *value, Op *loop);
+/* Erases an allocation that nothing reads, with its views and writes. False if something may. */
+bool erase_unread(Op *allocation);

@@ -102,8 +102,24 @@ bool can_gather_from(const Value *base)
     return gather_strides((Value *)base).count > 0;
 }
 
+/* The same elements of the tensor that was sliced, since a slice would be copied to be dense. */
+static Varyings indices_in_whole(const Vectorizer *v, const Op *cut, Varyings indices)
+{
+    Slice slice = slice_of(cut);
+    Ints kept = kept_dims(cut);
+    Varyings whole = {0};
+    for (int dim = 0; dim < slice.offsets.count; dim++) {
+        int own = ints_find(kept, dim);
+        Expr *further = own < 0 ? expr_constant(0) : expr_mul(expr_dim(own), slice.strides.at[dim]);
+        PUSH(whole, vectorize_expr(v, expr_add(slice.offsets.at[dim], further), indices));
+    }
+    return whole;
+}
+
 Varying build_gather(const Vectorizer *v, Value *base, Varyings indices)
 {
+    for (; defined_by(base, TENSOR_EXTRACT_SLICE); base = operand(base->op, 0))
+        indices = indices_in_whole(v, base->op, indices);
     Exprs strides = gather_strides(base);
     Value *zero = build_index_constant(v->at, 0);
     Varying offsets = {zero, 0};

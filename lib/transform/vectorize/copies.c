@@ -1,6 +1,7 @@
 /* Copies between memrefs: as transfers, or bypassed by the transfers that they serve. */
 #include "analysis/bounds.h"
 #include "analysis/effects.h"
+#include "transform/canonicalize/simplify.h"
 #include "transform/common/build_index.h"
 #include "transform/common/tags.h"
 #include "transform/common/transfers.h"
@@ -90,14 +91,17 @@ static bool is_written_between(Op *first, Op *last, Value *memref)
     return end != last && may_write_to(end, memref);
 }
 
+static bool is_allocation(const Op *op)
+{
+    return op && (op->kind == MEMREF_ALLOC || op->kind == MEMREF_ALLOCA);
+}
+
 /* Gives the read what the buffer holds round the copy as its padding. */
 static bool pad_like_buffer(Transfer *read, Op *copy, const Op *op, Diagnostic *why)
 {
     Value *buffer = read->base;
     Op *fill = last_writer(copy, buffer);
-    if (slices_equal(whole_slice(operand(copy, 1)), whole_slice(buffer)) ||
-        (fill && fill == view_root(buffer)->op &&
-         (fill->kind == MEMREF_ALLOC || fill->kind == MEMREF_ALLOCA)))
+    if (slices_equal(whole_slice(operand(copy, 1)), whole_slice(buffer)) || is_allocation(fill))
         return true;
     if (!fill || !passes_input(fill) || !is_scalar(operand(fill, 0)->type) ||
         operand(fill, 1) != buffer)
@@ -136,7 +140,6 @@ static bool covers(const Transfer *write, Value *part)
     return !write->mask;
 }
 
-/* A part of dynamic size is still no larger than its buffer. */
 static bool forward_write(Op *op, Diagnostic *why)
 {
     Transfer write = transfer_of(op);
@@ -163,5 +166,10 @@ bool forward_transfer(Op *transfer, Diagnostic *why)
     Type *base = transfer_of(transfer).base->type;
     if (!is_memref(base) || !is_scalar(base->element) || op_parent(transfer)->kind == VECTOR_MASK)
         return refuse(why, transfer, "it needs a memref of scalars, and no vector.mask round it");
-    return transfer->num_results ? forward_read(transfer, why) : forward_write(transfer, why);
+    Value *buffer = view_root(transfer_of(transfer).base);
+    if (!(transfer->num_results ? forward_read(transfer, why) : forward_write(transfer, why)))
+        return false;
+    if (is_allocation(buffer->op))
+        erase_unread(buffer->op);
+    return true;
 }
