@@ -66,7 +66,7 @@ static void transpose_halves(Builder *at, Value **rows)
 static Value *build_network(Builder *at, Value *matrix)
 {
     Ints permute[] = {INTS(0, 1, 2, 3, 8, 9, 10, 11), INTS(4, 5, 6, 7, 12, 13, 14, 15)};
-    int count = (int)matrix->type->shape[0], half = count / 2;
+    int count = (int)matrix->type->shape[0];
     Value *rows[8] = {0};
     for (int i = 0; i < count; i++)
         rows[i] = build_vector_extract(at, matrix, INTS(i));
@@ -74,8 +74,8 @@ static Value *build_network(Builder *at, Value *matrix)
         transpose_halves(at, rows + i);
     Value *total = build_zero(at, matrix->type);
     for (int i = 0; i < count; i++) {
-        int first = count == 4 ? i % half * 2 : i % half, second = first + (count == 4 ? 1 : 4);
-        Value *row = build_shuffle(at, rows[first], rows[second], permute[i / half]);
+        int first = count == 4 ? i % 2 * 2 : i % 4, second = first + (count == 4 ? 1 : 4);
+        Value *row = build_shuffle(at, rows[first], rows[second], permute[2 * i >= count]);
         total = build_vector_insert(at, row, total, INTS(i));
     }
     return total;
