@@ -1,4 +1,4 @@
-# Ownership, atomics and the runner's functions: the interpreter and the C must print the same.
+# Ownership, atomics, cropping and the runner's functions: the interpreter and the C must agree.
 load helpers/common
 
 # prints FILE LINE...
@@ -70,4 +70,32 @@ func.func @main() {
 }
 END
     prints verify.mlir 2
+}
+
+# pad_program LOW SIZE: pads four elements by LOW and 1, where %n is -1.
+pad_program() {
+    cat <<END
+func.func private @pad(%t: tensor<4xi32>, %n: index) {
+  %nine = arith.constant 9 : i32
+  %c0 = arith.constant 0 : index
+  %p = tensor.pad %t low[$1] high[1] { ^bb0(%i: index): tensor.yield %nine : i32 } : tensor<4xi32> to tensor<$2xi32>
+  %v = vector.transfer_read %p[%c0], %nine : tensor<$2xi32>, vector<4xi32>
+  vector.print %v : vector<4xi32>
+  return
+}
+func.func @main() {
+  %t = arith.constant dense<[1, 2, 3, 4]> : tensor<4xi32>
+  %n = arith.constant -1 : index
+  call @pad(%t, %n) : (tensor<4xi32>, index) -> ()
+  return
+}
+END
+}
+
+@test "a pad crops by a negative number, and stops at a negative operand" {
+    pad_program -1 4 >crop.mlir
+    prints crop.mlir '( 2, 3, 4, 9 )'
+    pad_program %n '?' >negative.mlir
+    fails_with 1 'is negative' ir-run negative.mlir
+    fails_with 1 inconsistent ir-run --native negative.mlir
 }

@@ -120,6 +120,13 @@ static void run_generate(Machine *m, Instruction *in)
     generate_element(m, in, tensor, position);
 }
 
+/* Only an amount that is written as a number may crop. */
+static bool is_negative_operand(const Instruction *in, const char *name, int dim,
+                                const int64_t *amounts)
+{
+    return amounts[dim] < 0 && attr_item(op_attr(in->op, name), dim) == DYNAMIC;
+}
+
 static void run_pad(Machine *m, Instruction *in)
 {
     const Array *source = array_operand(m, in, 0);
@@ -128,18 +135,23 @@ static void run_pad(Machine *m, Instruction *in)
     mixed_attribute(m, in, "static_low", &next, low);
     mixed_attribute(m, in, "static_high", &next, high);
     for (int i = 0; i < rank; i++) {
-        if (low[i] < 0 || high[i] < 0)
+        if (is_negative_operand(in, "static_low", i, low) ||
+            is_negative_operand(in, "static_high", i, high))
             trap(m, "the padding of dim %d is negative; use tensor.extract_slice to crop", i);
         if (__builtin_add_overflow(low[i], high[i], &sizes[i]) ||
             __builtin_add_overflow(sizes[i], source->sizes[i], &sizes[i]))
             trap(m, "the padded size of dim %d overflows", i);
     }
     const Array *padded = new_result(m, in, (Ints){sizes, rank, 0});
-    Array inner = *padded;
-    for (int i = 0; i < rank; i++)
-        inner.sizes[i] = source->sizes[i];
-    inner.offset = array_distance(padded, low);
-    array_copy(&inner, source);
+    Array inner = *padded, kept = *source;
+    for (int i = 0; i < rank; i++) {
+        int64_t cropped = -min_int(low[i], 0);
+        inner.sizes[i] = kept.sizes[i] =
+            max_int(source->sizes[i] - cropped + min_int(high[i], 0), 0);
+        inner.offset += kept.sizes[i] ? max_int(low[i], 0) * inner.strides[i] : 0;
+        kept.offset += kept.sizes[i] ? cropped * kept.strides[i] : 0;
+    }
+    array_copy(&inner, &kept);
     FOR_POSITIONS(position, array_sizes(padded))
     {
         bool is_inside = true;

@@ -5,6 +5,7 @@
 #include "dialect/linalg/structured.h"
 #include "dialect/scf/build.h"
 #include "transform/common/padding.h"
+#include "transform/common/size_checks.h"
 #include "transform/expand/composite.h"
 #include "transform/lower_loops/nest.h"
 
@@ -179,6 +180,15 @@ static bool has_negative_constant(Exprs amounts)
     return false;
 }
 
+/* As with other sizes, the check stays out of loops, where the amounts are those of a tile. */
+static void check_amounts(Op *pad, Exprs amounts)
+{
+    for (int i = 0; i < amounts.count && op_parent(pad)->kind == FUNC_FUNC; i++)
+        if (!expr_is_constant(amounts.at[i]))
+            build_at_most_check(builder_before(pad), expr_constant(0), amounts.at[i],
+                                "the padding is negative");
+}
+
 Value *expand_pad(Op *pad)
 {
     Builder *at = builder_before(pad);
@@ -191,6 +201,8 @@ Value *expand_pad(Op *pad)
         if (type->shape[i] == DYNAMIC)
             sizes.at[i] = expr_add(expr_add(low.at[i], high.at[i]), extent_of(source, i));
 
+    check_amounts(pad, low);
+    check_amounts(pad, high);
     bool crops = has_negative_constant(low) || has_negative_constant(high);
     if (!crops && fills_all(source, sizes)) {
         if (!op_attr(pad, "nofold"))
