@@ -31,9 +31,9 @@ refuses() {
 }
 
 @test "all: a product is a contraction, unless to-contract is off" {
-    vectorizes matmul --set-tag done
+    vectorizes matmul --set-tag kernel
     holds 1 vector.contract
-    holds 1 'transfer_write.*ir.tag = "done"'
+    holds 1 'transfer_write.*ir.tag = "kernel"'
     vectorizes matmul --no-to-contract
     holds 0 vector.contract
     holds 1 vector.multi_reduction

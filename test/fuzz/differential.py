@@ -26,6 +26,7 @@ from schedules import FILTERS, schedule
 from steps.lower_vector import words_for_vectors
 from steps.rewrite import rows_in
 from steps.rewrite_conv import needs_convolution
+from vectorizables import provoke_vectorizing
 from vectors import add_vector_ops
 
 # Caches this small make the cost model block and pack even these small cases.
@@ -57,6 +58,8 @@ def generate(choices: Choices, name: str, options: argparse.Namespace) -> Case:
     more = [partial(provoke, row=row) for row in rows_in(steps)]
     if words := words_for_vectors(steps):
         more.append(partial(add_vector_ops, words=words))
+    vectorizing = [word for step in steps if step[0] == "ir-vectorize" for word in step]
+    more.append(partial(provoke_vectorizing, words=vectorizing))
     program = Program(choices, fp == "strict", needs_convolution(steps), more)
     return Case(choices.record, program.text(name), target, fp, steps)
 

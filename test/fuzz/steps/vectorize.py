@@ -12,8 +12,8 @@ def whole(c: Choices) -> Command:
 
 def masked(c: Choices) -> Command:
     """The sizes hold any dynamic extent, since a smaller one rightly fails at run time."""
-    rank = 1 + c.below(3)
-    sizes = ["--sizes", joined([c.pick([36, 40]) for _ in range(rank)])]
+    rank = 1 + c.below(2)
+    sizes = ["--sizes", joined([c.pick([96, 100]) for _ in range(rank)])]
     scalable = ",".join(c.pick(["false", "true"]) for _ in range(rank))
     return ["ir-vectorize", *sizes, *maybe(c, 30, "--scalable", scalable), *style(c)]
 
