@@ -350,3 +350,16 @@ at_depth() {
         "$data/fuse/bodies.mlir" | ir-fuse --func constant >out.mlir
     has 1 '%turned = arith.constant dense<7> : tensor<300000x200000xi32>'
 }
+
+@test "a long elementwise chain fuses in little memory" {
+    [[ $BUILD != *sanitized* ]] || skip "AddressSanitizer reserves more than the limit"
+    awk 'BEGIN {
+        t = "tensor<8xf32>"
+        print "func.func @f(%v0: " t ") -> " t " {"
+        for (i = 0; i < 10000; i++)
+            print "%v" i + 1 " = linalg.add ins(%v" i ", %v0 : " t ", " t ") outs(%v0 : " t ") -> " t
+        print "return %v" i " : " t "\n}"
+    }' >chain.mlir
+    (ulimit -v 200000 && ir-fuse chain.mlir -o fused.mlir)
+    [ "$(count linalg.generic fused.mlir)" -lt 100 ]
+}

@@ -137,7 +137,9 @@ Values build_inlined(Builder *at, const Block *block, Values arguments)
         if (!copy->location)
             copy->location = at->location;
     }
-    return mapped_operands(block->last, &mapping);
+    Values yielded = mapped_operands(block->last, &mapping);
+    map_clear(&mapping);
+    return yielded;
 }
 
 Op *clone_module(const Op *module)

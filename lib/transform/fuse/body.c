@@ -44,9 +44,8 @@ int body_cost(const Structured *s)
     return cost;
 }
 
-Values copy_body(Builder *at, const Structured *s, Values arguments, Exprs point, int num_loops)
+static Values renumber_loops(Builder *at, Values yielded, Exprs point, int num_loops)
 {
-    Values yielded = build_inlined(at, s->body, arguments);
     Ops old = index_ops_of(&(Structured){.body = at->block});
     if (!old.count)
         return yielded;
@@ -67,4 +66,16 @@ Values copy_body(Builder *at, const Structured *s, Values arguments, Exprs point
     yielded = op_operands(yield);
     erase_op(yield);
     return yielded;
+}
+
+Values copy_body(Builder *at, const Structured *s, Values arguments, Exprs point, int num_loops)
+{
+    return renumber_loops(at, build_inlined(at, s->body, arguments), point, num_loops);
+}
+
+Values take_body(Builder *at, const Structured *s, Values arguments, Exprs point, int num_loops)
+{
+    Values yielded = inline_block(s->body, arguments, at);
+    set_operands(s->body->last, NO_VALUES);
+    return renumber_loops(at, yielded, point, num_loops);
 }

@@ -15,3 +15,5 @@ int body_cost(const Structured *s);
  * in terms of the `num_loops` new ones.
  */
 Values copy_body(Builder *at, const Structured *s, Values arguments, Exprs point, int num_loops);
+/* The same without a copy, from a linalg.generic that is about to be erased. */
+Values take_body(Builder *at, const Structured *s, Values arguments, Exprs point, int num_loops);

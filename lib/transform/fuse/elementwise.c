@@ -2,13 +2,14 @@
  *   %t = generic ins(%a, %b) { a + b }
  *   %r = generic ins(%t) { max(t, 0) }    =>   %r = generic ins(%a, %b) { max(a + b, 0) }
  */
+#include "analysis/effects.h"
 #include "analysis/groups.h"
 #include "transform/common/size_checks.h"
 #include "transform/common/tags.h"
 #include "transform/fuse/body.h"
 #include "transform/fuse/conditions.h"
 
-/* A body grows with each merge and is copied by the next, so a long chain is cut into parts. */
+/* A body grows with each merge and is walked by the next, so a long chain is cut into parts. */
 enum { MAX_BODY_OPS = 256 };
 
 typedef struct {
@@ -68,18 +69,31 @@ static Values arguments_for(const Block *body, const Block *original, Ints slots
     return arguments;
 }
 
+/* Then its body is moved: copying it at each link of a chain would fill the arena. */
+static bool replaces_producer(const Merge *m)
+{
+    const Op *producer = m->producer.op, *consumer = m->consumer.op;
+    for (int i = 0; i < consumer->num_operands; i++)
+        if (operand(consumer, i) == m->link &&
+            (i >= m->consumer.num_inputs || m->consumer_slots.at[i] >= 0))
+            return false;
+    return producer->kind == LINALG_GENERIC && producer->num_results == 1 && is_pure(producer) &&
+           sole_user(m->link) == consumer;
+}
+
 static Op *build_merged(const Merge *m, AffineMaps maps)
 {
     const Structured *consumer = &m->consumer;
     Values inits = operand_range(consumer->op, consumer->num_inputs, consumer->num_inits);
+    bool is_replaced = replaces_producer(m);
     Op *merged = build_generic(builder_before(consumer->op), m->inputs.values, inits, maps,
                                consumer->reductions);
     set_tag(merged, tag_of(consumer->op) ? tag_of(consumer->op) : tag_of(m->producer.op));
     Block *body = op_body(merged);
     Builder *at = builder_at_end(body, merged->location);
-    Values produced =
-        copy_body(at, &m->producer, arguments_for(body, m->producer.body, m->producer_slots, NULL),
-                  map_results(m->point), consumer->num_loops);
+    Values produced = (is_replaced ? take_body : copy_body)(
+        at, &m->producer, arguments_for(body, m->producer.body, m->producer_slots, NULL),
+        map_results(m->point), consumer->num_loops);
     Ints slots = ints_copy(m->consumer_slots);
     for (int i = 0; i < inits.count; i++)
         PUSH(slots, m->inputs.values.count + i);
