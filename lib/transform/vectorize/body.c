@@ -168,12 +168,11 @@ static void copy_invariant(Vectorizer *v, const Op *op)
 
 void vectorize_body(Vectorizer *v)
 {
-    Varyings indices = index_ops_of(&v->s).count ? loop_indices(v) : (Varyings){0};
     for (const Op *op = v->s.body->first; op != v->s.body->last; op = op->next) {
         if (divides_by_reciprocal(v, op))
             set_varying(v, result(op, 0), multiply_by_reciprocal(v, op));
         else if (op->kind == LINALG_INDEX)
-            set_varying(v, result(op, 0), indices.at[attr_int(op_attr(op, "dim"))]);
+            set_varying(v, result(op, 0), vectorize_index(v, (int)attr_int(op_attr(op, "dim"))));
         else if (is_affine(op))
             set_varying(v, result(op, 0), vectorize_affine(v, op));
         else if (is_element_read(op) && is_scalar(result(op, 0)->type))

@@ -112,7 +112,7 @@ void set_varying(Vectorizer *v, const Value *value, Varying x)
     map_put(&v->values, value, arena_copy(&x, sizeof x));
 }
 
-static Varying loop_index(const Vectorizer *v, int loop)
+Varying vectorize_index(const Vectorizer *v, int loop)
 {
     if (!has_loop(moving_loops(v->tile), loop))
         return (Varying){build_index_constant(v->at, v->origin.at[loop]), 0};
@@ -124,7 +124,7 @@ Varyings loop_indices(const Vectorizer *v)
 {
     Varyings indices = {0};
     for (int loop = 0; loop < v->s.num_loops; loop++)
-        PUSH(indices, loop_index(v, loop));
+        PUSH(indices, vectorize_index(v, loop));
     return indices;
 }
 

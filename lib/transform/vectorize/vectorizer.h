@@ -48,6 +48,7 @@ Varying narrow_to(const Vectorizer *v, Varying x, LoopSet loops);
 Varying combine_varying(const Vectorizer *v, OpKind kind, Varying a, Varying b);
 Varying varying_of(const Vectorizer *v, Value *value);
 void set_varying(Vectorizer *v, const Value *value, Varying x);
+Varying vectorize_index(const Vectorizer *v, int loop);
 /* Per loop, its index. */
 Varyings loop_indices(const Vectorizer *v);
 /* `dims` stand for the dims of the expression, whose divisors are positive constants. */
