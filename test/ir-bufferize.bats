@@ -101,3 +101,21 @@ EOF
     kernel dense 3 4 5 >product.mlir
     fails_with 1 "all loops parallel" ir-bufferize --do eliminate-empty --op linalg.matmul product.mlir
 }
+
+@test "a scatter into a slice counts the slice's elements, not the buffer's" {
+    cat >in.mlir <<'END'
+func.func @f(%t: tensor<4x6xi32>, %v: vector<4xi32>) -> tensor<4x6xi32> {
+  %c0 = arith.constant 0 : index
+  %u = arith.addi %t, %t : tensor<4x6xi32>
+  %s = tensor.extract_slice %u[1, 1] [3, 3] [1, 1] : tensor<4x6xi32> to tensor<3x3xi32>
+  %i = arith.constant dense<[0, 4, 7, 2]> : vector<4xi32>
+  %m = arith.constant dense<true> : vector<4xi1>
+  %w = vector.scatter %s[%c0, %c0] [%i], %m, %v : tensor<3x3xi32>, vector<4xi32>, vector<4xi1>, vector<4xi32> -> tensor<3x3xi32>
+  %r = tensor.insert_slice %w into %u[1, 1] [3, 3] [1, 1] : tensor<3x3xi32> into tensor<4x6xi32>
+  return %r : tensor<4x6xi32>
+}
+END
+    ir-bufferize in.mlir >out.mlir
+    grep -q "vector.scatter.*memref" out.mlir
+    assert_same_results in.mlir out.mlir
+}

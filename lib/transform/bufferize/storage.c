@@ -96,6 +96,9 @@ Storage claim_storage(Bufferizer *self, Use *use, Storages *claimed)
 {
     Storage storage = storage_of(self, use->value);
     const char *conflict = find_conflict(self, use);
+    /* Its offsets count elements of the tensor, which in a view are not those of the buffer. */
+    if (use->user->kind == VECTOR_SCATTER && storage.memref->type->layout)
+        conflict = "a scatter needs it dense";
     for (int i = 0; !conflict && i < claimed->count; i++)
         if (may_overlap(storage, claimed->at[i]))
             conflict = "the op writes it twice";
