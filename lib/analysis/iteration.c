@@ -37,9 +37,10 @@ static LoopSet loops_told_apart(AffineMap *map)
 {
     LoopSet loops = 0;
     for (int dim = 0; dim < map->count; dim++) {
-        Sum sum = sum_of(map->results[dim]);
-        if (sum.terms.count == 1 && sum.terms.at[0].atom->kind == EXPR_DIM)
-            loops |= loops_in(sum.terms.at[0].atom);
+        Expr *position = map->results[dim];
+        Sum sum = position->lhs ? sum_of(position) : (Sum){0};
+        if (!position->lhs || (sum.terms.count == 1 && sum.terms.at[0].atom->kind == EXPR_DIM))
+            loops |= loops_in(position->lhs ? sum.terms.at[0].atom : position);
     }
     return loops;
 }

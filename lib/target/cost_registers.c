@@ -57,11 +57,11 @@ static int contiguous_loop(const Problem *p, int index, bool skips_unit_dims)
 
 static int64_t points_along(const Problem *p, LoopSet loops)
 {
-    Ints sizes = {0};
+    int64_t points = 1;
     for (int loop = 0; loop < p->s.num_loops; loop++)
         if (has_loop(loops, loop))
-            PUSH(sizes, p->extents.at[loop]);
-    return ints_product(sizes);
+            points = ints_product(INTS(points, p->extents.at[loop]));
+    return points;
 }
 
 static int largest_input(const Problem *p)
