@@ -151,7 +151,7 @@ IR
     body '%0 = tosa.add %a, %b' | refuses "'tosa.add'*to linalg first"
     body '%0 = "stablehlo.add"(%a, %b)' | refuses "'stablehlo.add'*to linalg first"
     body '%0 = torch.aten.mm %a, %b' | refuses "'torch.aten.mm'*to linalg first"
-    body 'gpu.barrier' | refuses "'gpu.barrier' is of a dialect that is not supported"
+    body 'gpu.launch' | refuses "'gpu.launch' is of a dialect that is not supported"
 }
 
 @test "wrong types and attributes are refused where they stand" {

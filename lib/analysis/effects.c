@@ -31,14 +31,14 @@ static bool has_operand_in(const Op *op, int first, Value *memref)
 }
 
 /*
- * Of the ops that may do anything, only a call, or one like a barrier that has no operands,
+ * Of the ops that may do anything, only a call, one where lanes meet, or one with no operands
  * reaches memrefs other than its operands. A prefetch changes none.
  */
 static bool has_unknown_effect(const Op *op, Value *memref)
 {
     if (has_trait(op, KNOWN_EFFECTS) || !memref)
         return !has_trait(op, KNOWN_EFFECTS);
-    return op->kind == FUNC_CALL ||
+    return op->kind == FUNC_CALL || op->kind == GPU_WARP || op->kind == GPU_SHUFFLE ||
            (!op->num_operands && !op->num_regions && !has_trait(op, TERMINATOR)) ||
            (op->kind != MEMREF_PREFETCH && has_operand_in(op, 0, memref));
 }

@@ -3,6 +3,7 @@
 #include "ir/syntax.h"
 #include "transform/canonicalize/simplify.h"
 #include "transform/expand/expand.h"
+#include "transform/expand/lanes.h"
 #include "transform/lower_loops/lower_loops.h"
 #include "transform/lower_vector/lower_vector.h"
 
@@ -30,6 +31,8 @@ static bool lower_to_memrefs(Op *module, const Context *context, Diagnostic *err
     Ops functions = defined_functions(module);
     for (int i = 0; i < functions.count; i++) {
         expand_composite_ops(functions.at[i]);
+        if (!expand_lanes(functions.at[i], error))
+            return false;
         add_size_checks(functions.at[i]);
         simplify(functions.at[i]);
         lower_vectors(context, functions.at[i]);

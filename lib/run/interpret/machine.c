@@ -40,10 +40,20 @@ static void run_unsupported(Machine *m, Instruction *in)
 
 Execute *execute_for(const Op *op)
 {
-    static const Rule *const dialects[] = {
-        affine_rules, bufferization_rules, cf_rules,           func_rules, linalg_rules,
-        memref_rules, ml_program_rules,    scalar_rules,       scf_rules,  tensor_rules,
-        vector_rules, vector_memory_rules, vector_reduce_rules};
+    static const Rule *const dialects[] = {affine_rules,
+                                           bufferization_rules,
+                                           cf_rules,
+                                           func_rules,
+                                           linalg_rules,
+                                           memref_rules,
+                                           ml_program_rules,
+                                           scalar_rules,
+                                           scf_rules,
+                                           tensor_rules,
+                                           vector_rules,
+                                           vector_memory_rules,
+                                           vector_reduce_rules,
+                                           gpu_rules};
     static Execute *by_kind[OP_KIND_COUNT];
     if (!by_kind[FUNC_CALL])
         for (int i = 0; i < COUNT_OF(dialects); i++)
@@ -108,20 +118,25 @@ void finish_terminator(Machine *m, const Instruction *terminator)
     empty_dying(m, terminator);
 }
 
+void run_instructions(Machine *m, Instruction *first, const Instruction *end)
+{
+    int stack_count = m->stack_count;
+    for (Instruction *in = first; in < end; in++) {
+        if (in->op->location)
+            m->current = in->op;
+        in->execute(m, in);
+        cut_stack(m, stack_count);
+        empty_dying(m, in);
+    }
+}
+
 Instruction *run_region(Machine *m, Sequence *entry)
 {
     const Op *owner = m->current;
-    int stack_count = m->stack_count;
     for (Sequence *block = entry;;) {
         spend_steps(m, block->count);
         Instruction *last = &block->instructions[block->count - 1];
-        for (Instruction *in = block->instructions; in < last; in++) {
-            if (in->op->location)
-                m->current = in->op;
-            in->execute(m, in);
-            cut_stack(m, stack_count);
-            empty_dying(m, in);
-        }
+        run_instructions(m, block->instructions, last);
         m->current = owner;
         if (!last->op->num_successors)
             return last;

@@ -56,6 +56,7 @@ _Noreturn void trap(Machine *m, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Gives up at once if `steps` more would pass the limit. */
 void expect_steps(Machine *m, int64_t steps);
 void spend_steps(Machine *m, int64_t steps);
+void run_instructions(Machine *m, Instruction *first, const Instruction *end);
 /* Runs a block and those it branches to, and returns the terminator that leaves the region. */
 Instruction *run_region(Machine *m, Sequence *entry);
 /* Pushes what the region yields. */
@@ -205,8 +206,14 @@ void check_loop_count(Machine *m, int count);
 /* These set the leading arguments of `body` to a point, or return false if none is left. */
 bool first_point(Machine *m, Grid *grid, const Sequence *body);
 bool next_point(Machine *m, Grid *grid, const Sequence *body);
+/* What an scf.forall.in_parallel holds. */
+void run_insertions(Machine *m, const Instruction *in_parallel);
+
+/* gpu.c: the points of an scf.forall in which lanes meet */
+
+void run_lanes(Machine *m, Instruction *forall, Grid *grid);
 
 Execute run_scalar, run_elementwise, run_from_elements, run_copy;
-extern const Rule affine_rules[], bufferization_rules[], cf_rules[], func_rules[], linalg_rules[],
-    memref_rules[], ml_program_rules[], scalar_rules[], scf_rules[], tensor_rules[], vector_rules[],
-    vector_memory_rules[], vector_reduce_rules[];
+extern const Rule affine_rules[], bufferization_rules[], cf_rules[], func_rules[], gpu_rules[],
+    linalg_rules[], memref_rules[], ml_program_rules[], scalar_rules[], scf_rules[], tensor_rules[],
+    vector_rules[], vector_memory_rules[], vector_reduce_rules[];

@@ -1,4 +1,5 @@
 /* The scf dialect. Parallel loops run their points in row-major order. */
+#include "dialect/gpu/lanes.h"
 #include "dialect/scf/build.h"
 #include "run/interpret/machine.h"
 
@@ -132,6 +133,15 @@ static void run_parallel(Machine *m, Instruction *in)
         reduce_into_results(m, in, run_region(m, body));
 }
 
+void run_insertions(Machine *m, const Instruction *in_parallel)
+{
+    const Sequence *insertions = in_parallel->regions[0];
+    for (int i = 0; insertions && i < insertions->count; i++) {
+        m->current = insertions->instructions[i].op;
+        insertions->instructions[i].execute(m, &insertions->instructions[i]);
+    }
+}
+
 /* The shared arguments are the results themselves, which the insertions write in place. */
 static void run_forall(Machine *m, Instruction *in)
 {
@@ -143,16 +153,16 @@ static void run_forall(Machine *m, Instruction *in)
     mixed_attribute(m, in, "staticStep", &next, grid.step);
     for (int i = 0; i < in->op->num_results; i++)
         destination(m, in, next + i, i);
+    if (lanes_meet_in(op_body(in->op))) {
+        run_lanes(m, in, &grid);
+        return;
+    }
     for (bool more = first_point(m, &grid, body); more; more = next_point(m, &grid, body)) {
         for (int i = 0; i < in->op->num_results; i++)
             push(m, share(*slot_at(m, in->results + i)));
         pop_arguments(m, body, grid.rank);
         const Instruction *in_parallel = run_region(m, body);
-        const Sequence *insertions = in_parallel->regions[0];
-        for (int i = 0; insertions && i < insertions->count; i++) {
-            m->current = insertions->instructions[i].op;
-            insertions->instructions[i].execute(m, &insertions->instructions[i]);
-        }
+        run_insertions(m, in_parallel);
         m->current = in->op;
         finish_terminator(m, in_parallel);
     }
