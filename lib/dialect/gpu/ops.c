@@ -1,6 +1,7 @@
 /* The rows of the gpu dialect: their syntax, and what they verify. */
 #include "dialect/gpu/lanes.h"
 #include "ir/syntax/format.h"
+#include "support/intern.h"
 
 static const char *const mode_words[SHUFFLE_MODES] = {"xor", "up", "down", "idx"};
 

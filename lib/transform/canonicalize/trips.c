@@ -1,6 +1,7 @@
 /* Loops of any kind that run once or never. */
 #include "analysis/bounds.h"
 #include "dialect/affine/parts.h"
+#include "dialect/gpu/lanes.h"
 #include "dialect/scf/build.h"
 #include "dialect/scf/syntax.h"
 #include "transform/canonicalize/patterns.h"
@@ -127,6 +128,8 @@ bool inline_single_trip(Op *loop, Diagnostic *why)
             PUSH(others, ranges.at[i]);
     if (others.count == ranges.count || (others.count && op_attr(loop, "mapping")))
         return refuse(why, loop, "the loop is not proved to run exactly once");
+    if (loop->kind == SCF_FORALL && lanes_meet_in(op_body(loop)))
+        return refuse(why, loop, "its points are the lanes of the gpu ops in it");
     if (!others.count) {
         inline_loop(loop, ranges);
         return true;

@@ -172,7 +172,7 @@ bool reads_same_at(const Op *read, const Op *end)
     return true;
 }
 
-void erase_if_unused(Value *value)
+void erase_dead_chain(Value *value)
 {
     Values pending = {0};
     PUSH(pending, value);

@@ -36,4 +36,4 @@ Value *build_box_read(Builder *at, Value *tensor, Box box);
 /* No op after `read` and before `end` may write what it reads. */
 bool reads_same_at(const Op *read, const Op *end);
 /* Erases the pure op that gives an unused value, and then likewise for its operands. */
-void erase_if_unused(Value *value);
+void erase_dead_chain(Value *value);

@@ -148,7 +148,7 @@ static Op *distribute_write(Op *write, Ints counts, bool is_serial)
     piece.vector = cut_piece(&self.cutter, vector, box);
     write_piece(at, loop, piece);
     replace_op(write, op_results(loop));
-    erase_if_unused(vector);
+    erase_dead_chain(vector);
     return loop;
 }
 
