@@ -41,8 +41,14 @@ assert_compiles_exactly() {
 }
 
 @test "-v says which vector op stays scalar, and why" {
-    run -0 --separate-stderr ir-emit-c -v --target scalar "$data/expand/arithmetic.mlir"
-    [[ $stderr == *"vector.scan stays scalar: scalar has no register for vector<2x3xf32>"* ]]
+    cat >in.mlir <<'END'
+func.func @pick(%v: vector<2x3xf32>, %row: index) -> vector<3xf32> {
+  %picked = vector.extract %v[%row] : vector<3xf32> from vector<2x3xf32>
+  return %picked : vector<3xf32>
+}
+END
+    run -0 --separate-stderr ir-emit-c -v --target scalar in.mlir
+    [[ $stderr == *":2:13: note: vector.extract stays scalar: scalar has no register for vector<2x3xf32>"* ]]
 }
 
 @test "reshaping a memref of vectors is refused" {
