@@ -146,3 +146,15 @@ warp=gpu.warp_execute_on_lane_0
     run ! ir-emit-c out.mlir
     [[ $output == *'needs lanes'* ]]
 }
+
+@test "a forall whose points all do the same work supplies the ids" {
+    update memref 0 | sed 's/write %s, %a/write %s, %c/; s/@f(/&%c: memref<80xi32>, /
+        s/%x = /scf.forall (%own) in (4) { &/; s/return/} &/' >in.mlir
+    gives in.mlir --multiplicity 4
+    [ "$(grep -c scf.forall out.mlir)" = 1 ]
+    has 'addi.*vector<16xi32>'
+}
+
+@test "random regions keep their results" {
+    python3 "$BATS_TEST_DIRNAME/fuzz/warps.py" 0 40
+}
