@@ -98,7 +98,7 @@ warp=gpu.warp_execute_on_lane_0
 }
 
 @test "each row keeps the result of a loop with a reduction" {
-    cp "$data/warp.mlir" in.mlir
+    cp "${data:?}/warp.mlir" in.mlir
     for row in hoist-uniform write propagate reduction to-if; do
         gives in.mlir --do $row
         run ! cmp -s in.mlir out.mlir
@@ -114,8 +114,8 @@ warp=gpu.warp_execute_on_lane_0
 }
 
 @test "compiled lanes agree with interpreted ones" {
-    ir-distribute --do write "$data/warp.mlir" | ir-distribute --do reduction >out.mlir
-    ir-check --native "$data/warp.mlir" out.mlir
+    ir-distribute --do write "${data:?}/warp.mlir" | ir-distribute --do reduction >out.mlir
+    ir-check --native "${data:?}/warp.mlir" out.mlir
 }
 
 @test "shuffles pick a lane, or keep their own value" {
@@ -138,7 +138,7 @@ warp=gpu.warp_execute_on_lane_0
 
 @test "a lane id that is an argument can be transformed, but not run" {
     sed 's/scf.forall.*/scf.execute_region {/; s/} .. lanes/scf.yield }/; s/@f(/&%lane: index, /' \
-        "$data/warp.mlir" >in.mlir
+        "${data:?}/warp.mlir" >in.mlir
     ir-distribute --do write in.mlir | ir-distribute --do reduction | ir-distribute --do to-if >out.mlir
     has gpu.shuffle scf.if
     run ! ir-check out.mlir out.mlir
@@ -151,7 +151,7 @@ warp=gpu.warp_execute_on_lane_0
     update memref 0 | sed 's/write %s, %a/write %s, %c/; s/@f(/&%c: memref<80xi32>, /
         s/%x = /scf.forall (%own) in (4) { &/; s/return/} &/' >in.mlir
     gives in.mlir --multiplicity 4
-    [ "$(grep -c scf.forall out.mlir)" = 1 ]
+    [ "$(grep -c 'scf.forall (' out.mlir)" = 1 ]
     has 'addi.*vector<16xi32>'
 }
 

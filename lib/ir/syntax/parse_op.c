@@ -33,7 +33,7 @@ static _Noreturn void unknown_op(Parser *p, Location location, const char *name)
                                                                 "func.return", "func.call"));
     const char *advice =
         nearest ? formatted("did you mean '%s'?", nearest) : "ir(7) lists what is supported";
-    if (is_known_dialect(name) || !strchr(name, '.'))
+    if ((is_known_dialect(name) && !is_of_dialect(name, "gpu")) || !strchr(name, '.'))
         syntax_error(p, location, "unknown op '%.200s'; %s", name, advice);
     syntax_error(p, location, "the op '%.200s' is of a dialect that is not supported; %s", name,
                  advice);

@@ -56,7 +56,7 @@ static bool is_uniform_within(const Value *value, Op *warp, int *budget)
     if (lanes ? !is_defined_inside(value, lanes)
               : !value->op && block_owner(value->block)->kind == FUNC_FUNC)
         return true;
-    if (defined_by(value, GPU_WARP))
+    if (value->op && value->op->kind == GPU_WARP)
         return operand(op_body(value->op)->last, value->index)->type == value->type;
     Op *op = value->op ? value->op : loop_of_index(value);
     if (!op || (value->op && (op->num_regions || !is_pure(op))))
@@ -374,12 +374,12 @@ static Op *move_loop(Op **warp, Op *loop)
         if (!carried_box(outer, result(loop, i), &box))
             return NULL;
     Move self = start_move(outer, false);
-    Values operands = {0}, captured = captured_by(loop, outer);
+    Values operands = op_operands(loop), captured = captured_by(loop, outer);
     for (int i = 0; i < loop->num_operands; i++) {
         box = whole_box(operand(loop, i));
         if (i >= FOR_BOUNDS)
             carried_box(outer, result(loop, i - FOR_BOUNDS), &box);
-        PUSH(operands, cut_piece(&self.cutter, operand(loop, i), box));
+        operands.at[i] = cut_piece(&self.cutter, operand(loop, i), box);
     }
     Values dealt = {0};
     for (int i = 0; i < captured.count; i++)

@@ -130,17 +130,18 @@ bool expand_warp(Op *warp, Diagnostic *why)
     Builder *inside =
         builder_before(build_yield(builder_at_end(op_body(branch), warp->location), NO_VALUES));
     Builder *before = builder_before(branch);
-    VEC(Exchange) exchanges = {0};
+    Exchange *exchanges = NEW_ARRAY(Exchange, body->arguments.count + warp->num_results);
     if (!lanes.start)
         lanes.start = branch;
     for (int i = 0; i < body->arguments.count + warp->num_results; i++) {
         int yielded = i - body->arguments.count;
         Type *whole = (yielded < 0 ? body->arguments.at[i] : operand(body->last, yielded))->type;
         bool is_needed = yielded >= 0 || whole != operand(warp, 1 + i)->type;
-        PUSH(exchanges, is_needed ? new_exchange(&lanes, warp, whole) : (Exchange){0});
+        if (is_needed)
+            exchanges[i] = new_exchange(&lanes, warp, whole);
     }
     for (int i = 0; i < body->arguments.count; i++) {
-        Exchange exchange = exchanges.at[i];
+        Exchange exchange = exchanges[i];
         if (exchange.buffer)
             send(before, exchange, operand(warp, 1 + i));
         PUSH(arguments,
@@ -150,8 +151,8 @@ bool expand_warp(Op *warp, Diagnostic *why)
     Values yielded = inline_block(body, arguments, inside);
     build_barrier(at);
     for (int i = 0; i < yielded.count; i++) {
-        send(inside, exchanges.at[arguments.count + i], yielded.at[i]);
-        PUSH(results, receive(at, exchanges.at[arguments.count + i], result(warp, i)->type));
+        send(inside, exchanges[arguments.count + i], yielded.at[i]);
+        PUSH(results, receive(at, exchanges[arguments.count + i], result(warp, i)->type));
     }
     replace_op(warp, results);
     return true;
