@@ -82,7 +82,7 @@ static const char *runner_row(const char *name, Type *type)
     if (!is_identifier(name))
         return NULL;
     if (starts_with(name, "verifyMemRef") && compares_memrefs(type))
-        return row(scalar_rows(first->element), formatted("runner verify %s", name));
+        return row(scalar_rows(type->signature[0]->element), formatted("runner verify %s", name));
     if (type->num_inputs > 1)
         return NULL;
     if (first && is_memref(first)) {

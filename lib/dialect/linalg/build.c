@@ -126,8 +126,8 @@ Op *with_map(Op *op, int index, AffineMap *map)
 {
     op = generalize(op);
     AffineMaps maps = {0}, old = structured_of(op).maps;
-    PUSH_ALL(maps, old);
-    maps.at[index] = map;
+    for (int i = 0; i < old.count; i++)
+        PUSH(maps, i == index ? map : old.at[i]);
     set_attr(op, "indexing_maps", maps_attr(maps));
     return op;
 }

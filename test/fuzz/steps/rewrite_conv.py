@@ -9,7 +9,7 @@ def exactly(c: Choices) -> Command:
 
 
 def by_winograd(c: Choices) -> Command:
-    m, r = c.pick(["23", "43", "43", "25"])
+    m, r = c.pick([("2", "3"), ("4", "3"), ("4", "3"), ("2", "5")])
     return ["ir-rewrite", "--do", "winograd", "--m", m, "--r", r]
 
 
