@@ -37,5 +37,7 @@ int64_t target_lanes(const Target *target, Type *element);
 bool target_has_intrinsic(const Target *target, const Op *op, int64_t lanes);
 /* Whether a value of this vector type fits one register. Such a type can be loaded and stored. */
 bool target_holds_type(const Target *target, Type *type);
+/* Whether the register that holds this type has a row of that key, such as "math.exp". */
+bool target_has_row(const Target *target, Type *type, const char *key);
 /* Whether `op`, which has a vector operand or result and no region, has a row in the tables. */
 bool target_can_emit(const Target *target, const Op *op);

@@ -6,3 +6,5 @@ tables:
   float:
     vector.fma: fmadd_${name}($0, $1, $2)
     round: round_${name}($0, $1)
+  f32:
+    scaled arith.mulf: scalef_${name}($0, $1)

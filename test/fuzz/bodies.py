@@ -63,6 +63,11 @@ class Body:
             value = self.binary(value, other, element)
         if self.choices.chance(25):
             value = self.binary(value, self.constant(self.choices.below(4), element), element)
+        if is_float(element) and not self.is_exact and self.choices.chance(15):
+            # Each starts with a bounded function, so that none magnifies an earlier rounding.
+            chain = self.choices.pick(["tanh", "erf", "tanh exp", "erf cos", "tanh exp log1p"])
+            for op in chain.split():
+                value = self.emit(f"math.{op} {value} : {element}")
         return value
 
     def combine(self, total: str, term: str, element: str) -> str:

@@ -163,6 +163,14 @@ static inline double(_mm512_cvtsd_f64)(__m512d a)
     LANEWISE(V, T, fmadd_##name, COUNT(V, T), fused(A(T), B(T), LANES(c, T)[i]), V a, V b, V c)    \
     LANEWISE(V, T, round_##name, COUNT(V, T), ROUNDED(A(T), how % 4), V a, int how)
 
+#define SINGLE_ONLY(mm, name, V)                                                                   \
+    LANEWISE(V, float, scalef_##name, COUNT(V, float), A(float) * exp2(B(float)), V a, V b)        \
+    LANEWISE(V, float, mm##_rsqrt14_ps, COUNT(V, float), 1.00005 / sqrt(A(float)), V a)
+
+SINGLE_ONLY(_mm, f32x4, __m128)
+SINGLE_ONLY(_mm256, f32x8, __m256)
+SINGLE_ONLY(_mm512, f32x16, __m512)
+
 EXACT(f32x4, __m128, float, fmaf)
 EXACT(f32x8, __m256, float, fmaf)
 EXACT(f32x16, __m512, float, fmaf)

@@ -17,6 +17,13 @@ bool is_constant_int(const Value *value, int64_t *number)
     return true;
 }
 
+bool is_uniform_constant(const Value *value, Bits *bits)
+{
+    Op *broadcast = defined_by(value, VECTOR_BROADCAST);
+    Attr *constant = constant_of(broadcast ? operand(broadcast, 0) : value);
+    return constant && attr_is_splat(constant, bits);
+}
+
 Value *build_constant(Builder *at, Attr *value)
 {
     return result(build(at, ARITH_CONSTANT, NO_VALUES, TYPES(value->type), ATTRS({"value", value})),

@@ -38,6 +38,8 @@ typedef enum {
 /* What a constant op gives, or NULL. */
 Attr *constant_of(const Value *value);
 bool is_constant_int(const Value *value, int64_t *number);
+/* A constant scalar, or a vector that repeats one. */
+bool is_uniform_constant(const Value *value, Bits *bits);
 
 Value *build_constant(Builder *at, Attr *value);
 /* A scalar, or a shaped value with `bits` in every element. */

@@ -1,5 +1,6 @@
 /* Chooses the rows for vector loads and stores, which touch no element past the vector's length.
  */
+#include "dialect/arith/build.h"
 #include "dialect/memref/layout.h"
 #include "dialect/vector/build.h"
 #include "ir/syntax.h"

@@ -131,13 +131,6 @@ const char *int_literal(int64_t number)
     return literal(index_type(), (Bits)number);
 }
 
-bool is_uniform_constant(const Value *value, Bits *bits)
-{
-    Op *broadcast = defined_by(value, VECTOR_BROADCAST);
-    Attr *constant = constant_of(broadcast ? operand(broadcast, 0) : value);
-    return constant && attr_is_splat(constant, bits);
-}
-
 Strings operand_placeholders(const Op *op)
 {
     Strings list = ZEROED(Strings, op->num_operands);
@@ -185,8 +178,21 @@ static bool is_short(const Value *value)
     return most && element_of(operand(value->op, 0)->type)->width <= most;
 }
 
+/* Whether `op` is 2 to a whole power, and only the second factor of one product. */
+static bool is_scale(const Op *op)
+{
+    if (!op || op->kind != MATH_EXP2 || !defined_by(operand(op, 0), MATH_FLOOR))
+        return false;
+    const Use *use = result(op, 0)->uses;
+    return use && !use->next && use->user->kind == ARITH_MULF && use_index(use) == 1;
+}
+
 const char *arithmetic_template(Rows *rows, const Op *op, FpMode fp)
 {
+    /* The product's row takes the exponent itself in place of the power. */
+    if (fp != FP_STRICT && is_scale(op->kind == ARITH_MULF ? operand(op, 1)->op : op) &&
+        row(rows, "scaled arith.mulf"))
+        return op->kind == ARITH_MULF ? row(rows, "scaled arith.mulf") : "$0";
     const char *key = row_key(op);
     if (op->kind == ARITH_MULI && is_short(operand(op, 0)) && is_short(operand(op, 1)) &&
         row(rows, "short arith.muli"))

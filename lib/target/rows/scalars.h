@@ -13,8 +13,6 @@ const char *scalar_helper(const char *name);
 void write_literal(Text *out, Type *scalar, Bits bits);
 const char *literal(Type *scalar, Bits bits);
 const char *int_literal(int64_t number);
-/* A constant scalar, or a vector that repeats one. */
-bool is_uniform_constant(const Value *value, Bits *bits);
 
 /* "$0", "$1"... */
 Strings operand_placeholders(const Op *op);

@@ -223,3 +223,8 @@ bool target_has_intrinsic(const Target *target, const Op *op, int64_t lanes)
 {
     return elementwise_template(target, op, lanes, fp_around(op)) != NULL;
 }
+
+bool target_has_row(const Target *target, Type *type, const char *key)
+{
+    return row(register_of(target, type), key) != NULL;
+}

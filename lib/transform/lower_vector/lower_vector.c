@@ -5,6 +5,7 @@
 #include "dialect/scf/build.h"
 #include "transform/canonicalize/simplify.h"
 #include "transform/hoist/hoist.h"
+#include "transform/lower_vector/inline_math.h"
 #include "transform/lower_vector/pieces.h"
 
 /* Pieces are asked for recursively, so a long chain is built in parts. */
@@ -213,9 +214,15 @@ void lower_vectors(const Context *context, Op *function)
     remove_odd_ops(context, function);
     hoist_accumulators(context, function);
     Lowering self = {.context = context};
-    if (!group_vectors(&self, ops_within(function)))
-        return;
-    lower_op(&self, function);
-    simplify(function);
-    hoist_invariants(function);
+    Ops uncut = ops_within(function);
+    bool is_cut = group_vectors(&self, uncut);
+    if (is_cut) {
+        lower_op(&self, function);
+        simplify(function);
+    }
+    bool has_math = inline_math(&self, function, uncut);
+    if (has_math)
+        simplify(function);
+    if (is_cut || has_math)
+        hoist_invariants(function);
 }

@@ -37,6 +37,7 @@ tables:
     arith.andi: $0 & $1
     arith.ori: $0 | $1
     arith.xori: $0 ^ $1
+    masked reduce ori: ($0 & $1) != 0
     first: |
       ${type} ir_first_${name}(int64_t count)
       {
@@ -91,6 +92,17 @@ tables:
   i32:
     arith.trunci to i8: ${mm}_cvtepi32_epi8($0)
     arith.trunci to i16: ${mm}_cvtepi32_epi16($0)
+  f32:
+    scaled arith.mulf: ${mm}_scalef_ps($0, $1)
+    math.rsqrt: |
+      /* One Newton step from 14 bits. Its error is NaN at 0 and infinity, where those are exact. */
+      ${type} ir_rsqrt_${name}(${type} v)
+      {
+          const ${type} guess = ${mm}_rsqrt14_ps(v);
+          const ${type} error = ${vector.fma}(${arith.mulf}(v, guess), guess, ${vector.broadcast}(-1));
+          const ${type} step = ${arith.mulf}(guess, ${vector.broadcast}(-0.5f));
+          return ${blend}(${compare ord}(error, error), ${vector.fma}(step, error, guess), guess);
+      }
   f64:
     arith.fptosi to i64: |
       /* Saturates, and gives 0 for NaN. */

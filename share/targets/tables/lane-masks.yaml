@@ -15,6 +15,7 @@ tables:
     arith.andi: ${i32:arith.andi}
     arith.ori: ${i32:arith.ori}
     arith.xori: ${i32:arith.xori}
+    masked reduce ori: ${number}(${arith.andi}($0, $1)) != 0
     first: |
       ${type} ir_first_${name}(int64_t count)
       {

@@ -82,7 +82,8 @@ tables:
   float:
     sign: ${vector.broadcast}(-0.0${scalar:f})
     math.fma: ${vector.fma}
-    math.rsqrt: ${arith.divf}(${vector.broadcast}(1), ${math.sqrt}($0))
+    math.rsqrt: ${strict math.rsqrt}
+    strict math.rsqrt: ${arith.divf}(${vector.broadcast}(1), ${math.sqrt}($0))
     math.clampf: ${arith.maximumf}(${arith.minimumf}($0, $2), $1)
     strict math.clampf: ${strict arith.maximumf}(${strict arith.minimumf}($0, $2), $1)
     compare true: ${not}(${compare false}($0, $1))
@@ -243,6 +244,7 @@ tables:
     math.fma: ${vector.fma}
     math.sqrt: ${unary math.sqrt}
     math.rsqrt: ${unary math.rsqrt}
+    strict math.rsqrt: ${unary strict math.rsqrt}
     math.floor: ${unary math.floor}
     math.ceil: ${unary math.ceil}
     math.trunc: ${unary math.trunc}

@@ -18,6 +18,7 @@ tables:
     arith.andi: svand_b_z($0, $0, $1)
     arith.ori: svorr_b_z(svptrue_b32(), $0, $1)
     arith.xori: sveor_b_z(svptrue_b32(), $0, $1)
+    masked reduce ori: svptest_any($0, $1)
 
   any:
     has spare lanes: yes

@@ -50,7 +50,8 @@ tables:
     arith.subf: ${mm}_sub_${s}($0, $1)
     arith.mulf: ${mm}_mul_${s}($0, $1)
     arith.divf: ${mm}_div_${s}($0, $1)
-    arith.negf: ${mm}_xor_${s}($0, ${sign})
+    # Unlike an xor, this merges with a multiply-add.
+    arith.negf: -$0
     math.absf: ${mm}_andnot_${s}(${sign}, $0)
     math.copysign: ${mm}_or_${s}(${math.absf}($0), ${mm}_and_${s}(${sign}, $1))
     math.sqrt: ${mm}_sqrt_${s}($0)
