@@ -153,15 +153,17 @@ static bool is_prologue(Op *op)
     if (op->num_results != 1)
         return false;
     Value *value = result(op, 0);
-    bool only_inits = value->uses != NULL;
+    bool only_inits = true, is_updated = false;
     FOR_USES (use, value) {
         Op *user = use->user;
-        if (user->kind != TENSOR_DIM)
-            only_inits &=
-                user->kind == SCF_FOR || user->kind == SCF_FORALL ||
-                (has_trait(user, STRUCTURED) && use_index(use) >= structured_of(user).num_inputs);
+        bool updates =
+            user->kind == SCF_FOR || user->kind == SCF_FORALL ||
+            (user->kind == TENSOR_INSERT_SLICE && use_index(use) == 1) ||
+            (has_trait(user, STRUCTURED) && use_index(use) >= structured_of(user).num_inputs);
+        is_updated |= updates;
+        only_inits &= updates || user->kind == TENSOR_DIM || user->kind == TENSOR_EXTRACT_SLICE;
     }
-    return only_inits || follows_elementwise(sole_user(value), value);
+    return (only_inits && is_updated) || follows_elementwise(sole_user(value), value);
 }
 
 /* It copies windows for one op that reads them collapsed, and is best done tile by tile of that. */

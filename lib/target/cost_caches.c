@@ -13,8 +13,9 @@ int64_t packing_budget(const Target *target)
 
 bool packing_pays(const Target *target, int64_t bytes, int64_t reuse, bool is_transposed)
 {
-    enum { MIN_REUSE = 3 };
-    return is_transposed || (reuse >= MIN_REUSE && bytes > target->l1_bytes / 2);
+    /* Strided rows still sit well in L2 as long as they take only a small part of it. */
+    int64_t least_reuse = bytes > packing_budget(target) / 2 ? 3 : 12;
+    return is_transposed || (reuse >= least_reuse && bytes > target->l1_bytes);
 }
 
 int64_t even_block(int64_t extent, int64_t limit, int64_t unit)

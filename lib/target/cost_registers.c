@@ -154,7 +154,9 @@ static double tile_cycles(const Problem *p, int row_loop, int64_t rows, int64_t 
     /* Units that are only just kept busy stall whenever a load is late. */
     if (accumulators < 1.5 * (double)(target->fma_latency * target->fma_per_cycle))
         step *= 1.06;
-    step += load_weight * (loads + (double)vectors) + trip_cycles;
+    /* Rows of a ragged width start anywhere, and most of their loads straddle two cache lines. */
+    bool is_ragged = p->extents.at[p->plan.lane_loop] % p->plan.lanes != 0;
+    step += load_weight * (loads + (double)vectors * (is_ragged ? 3 : 1)) + trip_cycles;
     return step * (double)points_along(p, p->sequential) + accumulators + entry_cycles;
 }
 
@@ -175,10 +177,17 @@ static void plan_accumulators(Problem *p)
     row_loop = plan->has_reuse ? row_loop : next_parallel_loop(p);
     int64_t height = row_loop < 0 ? 1 : p->extents.at[row_loop];
     int64_t width = ceil_div(p->extents.at[plan->lane_loop], plan->lanes);
-    int64_t spare = 1 + !p->target->has_fma;
+    int64_t spare = 1 + !p->target->has_fma, most_rows = min_int(height, MAX_ROWS),
+            most_sums = INT64_MAX;
+    /* Without reuse every product needs a load, and a few long runs of memory beat many short ones.
+     */
+    if (!plan->has_reuse) {
+        most_sums = 2 * p->target->fma_latency * p->target->fma_per_cycle;
+        most_rows = min_int(most_rows, max_int(most_sums / width, 2));
+    }
     double best = INFINITY;
     for (int64_t vectors = 1; vectors <= min_int(width, MAX_VECTORS); vectors++)
-        for (int64_t rows = 1; rows <= min_int(height, MAX_ROWS); rows++) {
+        for (int64_t rows = 1; rows <= most_rows && rows * vectors <= most_sums; rows++) {
             int64_t needed = rows * vectors * p->s.num_inits + (rows > 1 ? vectors : 1) + spare;
             int64_t full_strips = width / vectors;
             double cycles = (double)full_strips * strip_cycles(p, row_loop, rows, vectors) +
@@ -190,6 +199,26 @@ static void plan_accumulators(Problem *p)
             if (row_loop >= 0)
                 plan->tile.sizes.at[row_loop] = rows;
         }
+}
+
+/* A window over each lane alone, as in a depthwise convolution: a square of outputs shares taps. */
+static bool plan_square(Problem *p)
+{
+    LoopSet shared = 0;
+    for (int i = 0; i < p->s.num_inputs; i++)
+        if (reads_operand(&p->s, i))
+            shared |= ~loops_of_operand(&p->s, i);
+    Ints sides = {0};
+    for (int loop = p->s.num_loops - 1; loop >= 0 && sides.count < 2; loop--)
+        if (has_loop(shared & ~p->sequential, loop) && loop != p->plan.lane_loop &&
+            p->extents.at[loop] > 1)
+            PUSH(sides, loop);
+    if (sides.count < 2 || sharing_loop(p, p->plan.lane_loop) >= 0)
+        return false;
+    int64_t width = ceil_div(p->extents.at[p->plan.lane_loop], p->plan.lanes);
+    p->plan.tile.sizes.at[sides.at[0]] = p->plan.tile.sizes.at[sides.at[1]] = 2;
+    p->plan.tile.sizes.at[p->plan.lane_loop] = min_int(width, width % 3 ? 2 : 3) * p->plan.lanes;
+    return true;
 }
 
 /* Enough independent sums to hide the adder's latency: several rows, or else several per row. */
@@ -250,9 +279,9 @@ VectorPlan plan_vectors(const Target *target, FpMode fp, Op *op)
         return p.plan;
     if (has_loop(p.sequential, p.plan.lane_loop))
         plan_lane_sums(&p);
-    else if (points_along(&p, p.sequential) > 1)
-        plan_accumulators(&p);
-    else
+    else if (points_along(&p, p.sequential) <= 1)
         plan_streaming(&p);
+    else if (!plan_square(&p))
+        plan_accumulators(&p);
     return p.plan;
 }
