@@ -142,3 +142,13 @@ check_stages() {
         CFLAGS='-O1 -DIR_GUARD_PAGES' assert_same_results_native k.mlir planned.mlir
     done
 }
+
+@test "--fp fast, and only that, turns large 3x3 convolutions into Winograd's" {
+    { kernel conv 31 64 64 3 1 && kernel conv 30 64 130 3 1 | sed s/@kernel/@wide/; } >k.mlir
+    ir-schedule k.mlir >default.yaml
+    [ "$(count winograd default.yaml)" -eq 0 ]
+    ir-schedule --target avx512 --fp fast k.mlir >fast.yaml
+    [ "$(count 'do: winograd' fast.yaml)" -eq 2 ]
+    ir-compile --fp fast --print-ir k.mlir >fast.mlir
+    assert_same_results_native k.mlir fast.mlir
+}

@@ -94,3 +94,12 @@ Ops index_ops_of(const Structured *s)
     collect_index_ops(s->body, &found);
     return found;
 }
+
+int64_t points_along(Ints extents, LoopSet loops)
+{
+    int64_t points = 1;
+    for (int loop = 0; loop < extents.count; loop++)
+        if (has_loop(loops, loop))
+            points = ints_product(INTS(points, extents.at[loop]));
+    return points;
+}

@@ -18,6 +18,8 @@ static inline bool has_loop(LoopSet set, int64_t loop)
 
 /* A static size if any operand has one, else that of an init if it can be. */
 Exprs loop_extents(const Structured *s);
+/* The product of these loops' static extents. It saturates. */
+int64_t points_along(Ints extents, LoopSet loops);
 LoopSet loops_in(Expr *expr);
 LoopSet loops_of_operand(const Structured *s, int index);
 /* The loops along which an output element may be written again, whatever they are marked as. */

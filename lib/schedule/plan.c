@@ -14,6 +14,32 @@
 /* Every step walks the whole module, so past this many products the bare filter tiles them. */
 enum { MAX_SPELLED_OUT = 16 };
 
+typedef struct {
+    Op *op;
+    int64_t position; /* among the ops of its name */
+} Candidate;
+typedef VEC(Candidate) Candidates;
+
+static Candidates structured_ops(Op *module)
+{
+    Candidates all = {0};
+    Map seen = {0};
+    Ops ops = ops_within(module);
+    for (int i = 0; i < ops.count; i++) {
+        if (!has_trait(ops.at[i], STRUCTURED))
+            continue;
+        const char *name = intern_string(ops.at[i]->name);
+        PUSH(all, (Candidate){ops.at[i], map_get_int(&seen, name)});
+        map_put_int(&seen, name, LAST(all).position + 1);
+    }
+    return all;
+}
+
+static const char *match_for(Candidate candidate)
+{
+    return formatted("op: %s, nth: %lld", candidate.op->name, (long long)candidate.position);
+}
+
 static void write_level(Text *yaml, const char *match, Level level, const char *tag)
 {
     Ints peeled = {0};
@@ -26,9 +52,8 @@ static void write_level(Text *yaml, const char *match, Level level, const char *
     text_printf(yaml, ", peel: [%s], set-tag: %s}\n", ints_text(peeled), tag);
 }
 
-static void write_tiling(Text *yaml, const Op *op, int64_t position, int number, TilePlan plan)
+static void write_tiling(Text *yaml, const char *match, int number, TilePlan plan)
 {
-    const char *match = formatted("op: %s, nth: %lld", op->name, (long long)position);
     for (int level = 0; level < plan.levels.count; level++) {
         const char *tag =
             formatted("%s%d", level + 1 < plan.levels.count ? "block" : "tile", number);
@@ -51,33 +76,22 @@ static bool is_sure_to_tile(const Context *context, Op *op)
            !plan_row_blocks(context->target, context->fp, op, &(Level){0}, &(Ops){0});
 }
 
-typedef struct {
-    Op *op;
-    int64_t position; /* among the ops of its name */
-    TilePlan plan;
-} Product;
-
 static void write_product_tilings(const Context *context, Op *module, Text *yaml)
 {
-    VEC(Product) products = {0};
-    Map seen = {0}, memo = {0};
-    Ops ops = ops_within(module);
-    bool has_tags = false;
-    for (int i = 0; i < ops.count; i++) {
-        Op *op = ops.at[i];
-        if (!has_trait(op, STRUCTURED))
-            continue;
-        const char *name = intern_string(op->name);
-        int64_t position = map_get_int(&seen, name);
-        map_put_int(&seen, name, position + 1);
-        has_tags |= op_attr(op, "ir.tag") != NULL;
-        if (products.count <= MAX_SPELLED_OUT && is_sure_to_tile(context, op) &&
+    Candidates all = structured_ops(module), products = {0};
+    Map memo = {0};
+    for (int i = 0; i < all.count; i++) {
+        Op *op = all.at[i].op;
+        if (op_attr(op, "ir.tag") || products.count > MAX_SPELLED_OUT)
+            return;
+        if (is_sure_to_tile(context, op) &&
             is_tiled_by_plan(context->target, context->fp, op, &memo))
-            PUSH(products, (Product){op, position, plan_tiles(context->target, context->fp, op)});
+            PUSH(products, all.at[i]);
     }
     /* Last first: tiling an op makes copies of it, which would move the positions after it. */
-    for (int i = products.count - 1; i >= 0 && products.count <= MAX_SPELLED_OUT && !has_tags; i--)
-        write_tiling(yaml, products.at[i].op, products.at[i].position, i, products.at[i].plan);
+    for (int i = products.count - 1; i >= 0; i--)
+        write_tiling(yaml, match_for(products.at[i]), i,
+                     plan_tiles(context->target, context->fp, products.at[i].op));
 }
 
 typedef struct {
@@ -108,6 +122,30 @@ static bool add_steps(Planner *self, const char *text, bool always)
     return true;
 }
 
+/* Last first, as for products. A convolution that the rewrite refuses simply stays direct. */
+static bool add_winograd(Planner *self)
+{
+    Context context;
+    if (!resolve_context(self->module, &context, self->error))
+        return false;
+    Candidates all = context.fp == FP_FAST ? structured_ops(self->module) : (Candidates){0};
+    bool may_band = !ops_of_kind(self->module, LINALG_WINOGRAD_OUTPUT).count;
+    for (int i = all.count - 1; i >= 0; i--) {
+        Op *op = all.at[i].op;
+        WinogradPlan plan = is_erased(op) ? WINOGRAD_NEVER : plan_winograd(context.target, op);
+        if (plan == WINOGRAD_NEVER)
+            continue;
+        const char *step =
+            formatted("- rewrite: {%s, do: winograd, m: 4, r: 3}\n", match_for(all.at[i]));
+        if (add_steps(self, step, true) && plan == WINOGRAD_IN_BANDS && may_band &&
+            !add_steps(self,
+                       "- fuse: {op: linalg.winograd_output_transform, nth: 0, sizes: [0, 0, 1]}\n",
+                       true))
+            return false;
+    }
+    return true;
+}
+
 static bool add_threads(Planner *self, int64_t threads)
 {
     return add_steps(self, formatted("- tile: {threads: %lld}\n", (long long)threads), false) &&
@@ -132,7 +170,7 @@ bool plan_and_run(Op *module, int64_t threads, Text *yaml, Schedule *schedule, D
 {
     Planner self = {module, yaml, schedule, error, false};
     return add_steps(&self, "- rewrite: {do: decompose-interface}\n", false) &&
-           add_steps(&self, "- rewrite: {do: fold-transpose}\n", false) &&
+           add_steps(&self, "- rewrite: {do: fold-transpose}\n", false) && add_winograd(&self) &&
            add_steps(&self, "- fuse: {}\n", false) &&
            (threads < 2 || add_threads(&self, threads)) && add_tiling(&self) &&
            add_steps(&self, "- pad: {}\n", false) &&

@@ -35,6 +35,11 @@ bool plan_row_blocks(const Target *target, FpMode fp, Op *last, Level *level, Op
 /* The op is one that gets loops, which its neighbours then join. `memo` starts out empty. */
 bool is_tiled_by_plan(const Target *target, FpMode fp, Op *op, Map *memo);
 
+/* In bands of one row of tiles, if the transformed filter stays in cache from band to band. */
+typedef enum { WINOGRAD_NEVER, WINOGRAD_WHOLE, WINOGRAD_IN_BANDS } WinogradPlan;
+
+WinogradPlan plan_winograd(const Target *target, Op *op);
+
 /* The number of threads per loop, or an empty list if the op is too small to share. */
 Ints plan_threads(const Target *target, FpMode fp, Op *op, int64_t threads);
 

@@ -55,21 +55,12 @@ static int contiguous_loop(const Problem *p, int index, bool skips_unit_dims)
     return -1;
 }
 
-static int64_t points_along(const Problem *p, LoopSet loops)
-{
-    int64_t points = 1;
-    for (int loop = 0; loop < p->s.num_loops; loop++)
-        if (has_loop(loops, loop))
-            points = ints_product(INTS(points, p->extents.at[loop]));
-    return points;
-}
-
 static int largest_input(const Problem *p)
 {
     int largest = -1;
     for (int i = 0; i < p->s.num_inputs; i++)
-        if (largest < 0 || points_along(p, loops_of_operand(&p->s, i)) >
-                               points_along(p, loops_of_operand(&p->s, largest)))
+        if (largest < 0 || points_along(p->extents, loops_of_operand(&p->s, i)) >
+                               points_along(p->extents, loops_of_operand(&p->s, largest)))
             largest = i;
     return largest;
 }
@@ -103,7 +94,7 @@ static int sharing_loop(const Problem *p, int lane_loop)
 static int choose_lane_loop(const Problem *p, FpMode fp)
 {
     int output = p->s.num_inputs, input = largest_input(p);
-    bool is_small = points_along(p, ~p->sequential) <= p->target->registers;
+    bool is_small = points_along(p->extents, ~p->sequential) <= p->target->registers;
     int stored = contiguous_loop(p, output, !is_small);
     int loaded = input < 0 ? -1 : contiguous_loop(p, input, true);
     bool can_sum = loaded >= 0 && has_loop(p->sequential, loaded) && p->plan.lanes > 1 &&
@@ -157,7 +148,7 @@ static double tile_cycles(const Problem *p, int row_loop, int64_t rows, int64_t 
     /* Rows of a ragged width start anywhere, and most of their loads straddle two cache lines. */
     bool is_ragged = p->extents.at[p->plan.lane_loop] % p->plan.lanes != 0;
     step += load_weight * (loads + (double)vectors * (is_ragged ? 3 : 1)) + trip_cycles;
-    return step * (double)points_along(p, p->sequential) + accumulators + entry_cycles;
+    return step * (double)points_along(p->extents, p->sequential) + accumulators + entry_cycles;
 }
 
 static double strip_cycles(const Problem *p, int row_loop, int64_t rows, int64_t vectors)
@@ -279,7 +270,7 @@ VectorPlan plan_vectors(const Target *target, FpMode fp, Op *op)
         return p.plan;
     if (has_loop(p.sequential, p.plan.lane_loop))
         plan_lane_sums(&p);
-    else if (points_along(&p, p.sequential) <= 1)
+    else if (points_along(p.extents, p.sequential) <= 1)
         plan_streaming(&p);
     else if (!plan_square(&p))
         plan_accumulators(&p);
