@@ -158,3 +158,20 @@ warp=gpu.warp_execute_on_lane_0
 @test "random regions keep their results" {
     python3 "$BATS_TEST_DIRNAME/fuzz/warps.py" 0 40
 }
+
+@test "a lane keeps its own buffer across a barrier, also in C" {
+    cat >in.mlir <<'END'
+func.func @f(%in: memref<4xi32>, %out: memref<4xi32>) {
+  scf.forall (%lane) in (4) {
+    %own = memref.alloca() : memref<i32>
+    %x = memref.load %in[%lane] : memref<4xi32>
+    memref.store %x, %own[] : memref<i32>
+    gpu.barrier
+    %y = memref.load %own[] : memref<i32>
+    memref.store %y, %out[%lane] : memref<4xi32>
+  }
+  return
+}
+END
+    assert_same_results_native in.mlir in.mlir --target scalar
+}

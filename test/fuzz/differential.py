@@ -32,6 +32,8 @@ from vectors import add_vector_ops
 # Caches this small make the cost model block and pack even these small cases.
 TINY_CACHES = "l1-bytes: 256\nl2-bytes: 2048\n"
 SANITIZED = "-O0 -fsanitize=address,undefined -fno-sanitize-recover=all"
+# Vector sizes below a dynamic extent are refused at run time, since only then can that be seen.
+BROKEN_PROMISE = "is larger than its vector size"
 CASES_PER_JOB = 250
 
 
@@ -94,7 +96,8 @@ class Bench:
 
     def interpret(self, case: Case) -> None:
         """Applies the steps, of which any may refuse, and checks what comes out."""
-        text = self.expect(["ir-fmt", "--target", case.target, "--fp", case.fp], case.source)
+        original = self.expect(["ir-fmt", "--target", case.target, "--fp", case.fp], case.source)
+        text = original
         for step in case.steps:
             done = self.run([*step, "-v"], text)
             is_refusal = done.returncode == 1 and "bug" not in done.stderr and not done.stdout
@@ -106,7 +109,12 @@ class Bench:
         if self.expect(["ir-fmt"], text) != text:
             raise Failure("ir-fmt changes the output")
         case.result = text
-        self.compare(case.source, text, "--interpret")
+        try:
+            self.compare(case.source, text, "--interpret")
+        except Failure as failure:
+            if BROKEN_PROMISE not in str(failure):
+                raise
+            case.result, case.is_transformed = original, False
 
     def compile(self, cases: list[Case]) -> None:
         """The cases have one target and one --fp, so their functions fit one module."""

@@ -5,6 +5,7 @@
 #include "dialect/gpu/lanes.h"
 #include "dialect/scf/build.h"
 #include "dialect/vector/build.h"
+#include "support/integer.h"
 #include "transform/common/build_index.h"
 
 typedef struct {
@@ -365,11 +366,45 @@ static void cut_block(Cutting *self, Block *block)
         }
 }
 
+/* A lane's own buffer becomes a view of a shared one, which can be made again after a cut. */
+static void share_buffer(const Lanes *lanes, Op *allocation)
+{
+    Value *own = result(allocation, 0);
+    if (allocation->num_operands || own->type->layout || own->type->memory_space)
+        return;
+    int64_t bytes = round_up(
+        ints_product(INTS(element_count(own->type), storage_bytes(own->type->element))), 64);
+    Value *all =
+        shared_buffer(lanes, INTS(ints_product(INTS(lanes->count, bytes))), integer_type(8));
+    FOR_USES (use, own)
+        if (use->user->kind == MEMREF_DEALLOC)
+            erase_op(use->user);
+    Builder *at = builder_before(allocation);
+    Value *offset = build_index(at, expr_times(lanes->number, bytes));
+    replace_op(allocation,
+               op_results(build(at, MEMREF_VIEW, VALUES(all, offset), TYPES(own->type), NULL)));
+}
+
+static void share_buffers(const Lanes *lanes, Block *block)
+{
+    Ops allocations = {0};
+    FOR_OPS (op, block) {
+        if (op->kind == MEMREF_ALLOC || op->kind == MEMREF_ALLOCA)
+            PUSH(allocations, op);
+        for (int i = 0; i < op->num_regions && joins_lanes(op); i++)
+            FOR_BLOCKS (inner, &op->regions[i])
+                share_buffers(lanes, inner);
+    }
+    for (int i = 0; i < allocations.count; i++)
+        share_buffer(lanes, allocations.at[i]);
+}
+
 /* The forall itself stays as a last piece, which only inserts into its shared outputs. */
 static bool cut_forall(Lanes lanes, Diagnostic *error)
 {
     Op *forall = lanes.scope;
     Block *body = op_body(forall);
+    share_buffers(&lanes, body);
     Op *start = build(builder_before(forall), GPU_BARRIER, NO_VALUES, NO_TYPES, NULL);
     Cutting self = {.lanes = lanes, .at = builder_before(forall), .error = error};
     self.lanes.start = start;

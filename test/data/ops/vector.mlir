@@ -65,3 +65,8 @@ func.func @memory(%x: f32, %i: index, %v: vector<4xf32>, %k: vector<4xi1>, %lane
   vector.print str "done\0A"
   return
 }
+
+func.func @scale() -> index {
+  %vscale = vector.vscale
+  return %vscale : index
+}

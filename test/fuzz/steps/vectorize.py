@@ -11,7 +11,7 @@ def whole(c: Choices) -> Command:
 
 
 def masked(c: Choices) -> Command:
-    """The sizes hold any dynamic extent, since a smaller one rightly fails at run time."""
+    """The sizes hold most dynamic extents, since a smaller one rightly fails at run time."""
     rank = 1 + c.below(2)
     sizes = ["--sizes", joined([c.pick([96, 100]) for _ in range(rank)])]
     scalable = ",".join(c.pick(["false", "true"]) for _ in range(rank))
