@@ -88,7 +88,9 @@ bool simplify_element_read(Op *op)
 bool simplify_transfer_read(Op *op)
 {
     Transfer read = transfer_of(op);
-    if (has_uniform_mask(&read, false)) {
+    /* Any value will do for a tensor.empty, and C must not read memory that nothing wrote. */
+    if (has_uniform_mask(&read, false) ||
+        (defined_by(read.base, TENSOR_EMPTY) && is_scalar(read.padding->type))) {
         replace_op(op, VALUES(build_broadcast(builder_before(op), read.padding, read.type)));
         return true;
     }
