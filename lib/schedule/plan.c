@@ -4,41 +4,13 @@
  */
 #include "schedule/plan.h"
 
-#include <string.h>
-
-#include "support/intern.h"
+#include "schedule/planner.h"
 #include "transform/common/legality.h"
 #include "transform/tile/tile.h"
 #include "transform/tile/tile_op.h"
 
 /* Every step walks the whole module, so past this many products the bare filter tiles them. */
 enum { MAX_SPELLED_OUT = 16 };
-
-typedef struct {
-    Op *op;
-    int64_t position; /* among the ops of its name */
-} Candidate;
-typedef VEC(Candidate) Candidates;
-
-static Candidates structured_ops(Op *module)
-{
-    Candidates all = {0};
-    Map seen = {0};
-    Ops ops = ops_within(module);
-    for (int i = 0; i < ops.count; i++) {
-        if (!has_trait(ops.at[i], STRUCTURED))
-            continue;
-        const char *name = intern_string(ops.at[i]->name);
-        PUSH(all, (Candidate){ops.at[i], map_get_int(&seen, name)});
-        map_put_int(&seen, name, LAST(all).position + 1);
-    }
-    return all;
-}
-
-static const char *match_for(Candidate candidate)
-{
-    return formatted("op: %s, nth: %lld", candidate.op->name, (long long)candidate.position);
-}
 
 static void write_level(Text *yaml, const char *match, Level level, const char *tag)
 {
@@ -94,58 +66,6 @@ static void write_product_tilings(const Context *context, Op *module, Text *yaml
                      plan_tiles(context->target, context->fp, products.at[i].op));
 }
 
-typedef struct {
-    Op *module;
-    Text *yaml;
-    Schedule *schedule;
-    Diagnostic *error;
-    bool has_applied; /* the last steps changed something */
-} Planner;
-
-/* Steps that are not `always` wanted are left out of the schedule if they find nothing to do. */
-static bool add_steps(Planner *self, const char *text, bool always)
-{
-    const Yaml *list = yaml_read(source_from_text("<plan>", text, strlen(text)), self->error);
-    Schedule steps = {0};
-    if (!list || (list->kind != YAML_NOTHING && !read_schedule(list, &steps, self->error)))
-        return false;
-    self->has_applied = false;
-    for (int i = 0; i < steps.count; i++) {
-        if (!run_step(&steps.at[i].call, self->module, self->error))
-            return false;
-        self->has_applied |= steps.at[i].call.has_applied;
-    }
-    if (always || self->has_applied) {
-        text_add(self->yaml, text);
-        PUSH_ALL(*self->schedule, steps);
-    }
-    return true;
-}
-
-/* Last first, as for products. A convolution that the rewrite refuses simply stays direct. */
-static bool add_winograd(Planner *self)
-{
-    Context context;
-    if (!resolve_context(self->module, &context, self->error))
-        return false;
-    Candidates all = context.fp == FP_FAST ? structured_ops(self->module) : (Candidates){0};
-    bool may_band = !ops_of_kind(self->module, LINALG_WINOGRAD_OUTPUT).count;
-    for (int i = all.count - 1; i >= 0; i--) {
-        Op *op = all.at[i].op;
-        WinogradPlan plan = is_erased(op) ? WINOGRAD_NEVER : plan_winograd(context.target, op);
-        if (plan == WINOGRAD_NEVER)
-            continue;
-        const char *step =
-            formatted("- rewrite: {%s, do: winograd, m: 4, r: 3}\n", match_for(all.at[i]));
-        if (add_steps(self, step, true) && plan == WINOGRAD_IN_BANDS && may_band &&
-            !add_steps(self,
-                       "- fuse: {op: linalg.winograd_output_transform, nth: 0, sizes: [0, 0, 1]}\n",
-                       true))
-            return false;
-    }
-    return true;
-}
-
 static bool add_threads(Planner *self, int64_t threads)
 {
     return add_steps(self, formatted("- tile: {threads: %lld}\n", (long long)threads), false) &&
@@ -169,10 +89,7 @@ static bool add_tiling(Planner *self)
 bool plan_and_run(Op *module, int64_t threads, Text *yaml, Schedule *schedule, Diagnostic *error)
 {
     Planner self = {module, yaml, schedule, error, false};
-    return add_steps(&self, "- rewrite: {do: decompose-interface}\n", false) &&
-           add_steps(&self, "- rewrite: {do: fold-transpose}\n", false) && add_winograd(&self) &&
-           add_steps(&self, "- fuse: {}\n", false) &&
-           (threads < 2 || add_threads(&self, threads)) && add_tiling(&self) &&
-           add_steps(&self, "- pad: {}\n", false) &&
+    return add_graph_steps(&self) && (threads < 2 || add_threads(&self, threads)) &&
+           add_tiling(&self) && add_steps(&self, "- pad: {}\n", false) &&
            add_steps(&self, "- vectorize: {}\n- lower-vector: {}\n", true);
 }
