@@ -100,6 +100,7 @@ static void print_pipeline(Job *job, Schedule schedule, const COptions *c)
     add_command(out, job, "emit-c");
     add_flag(out, "--prefix", c->prefix);
     add_flag(out, "--header", c->header);
+    add_flag(out, "--weights", c->weights);
     text_char(out, '\n');
 }
 

@@ -4,17 +4,27 @@
 
 const Option c_options[] = {
     OPTION(COptions, header, STRING, "also write a C header to FILE", .value_name = "FILE"),
+    OPTION(COptions, weights, STRING,
+           "write large constants to FILE, which the C is given when it is called",
+           .value_name = "FILE"),
     OPTION(COptions, prefix, STRING, "put this before the name of each public function"),
     {0},
 };
 
+/* NULL without a path. */
+static Text *add_file(Job *job, const char *path)
+{
+    Text *text = path ? NEW(Text) : NULL;
+    if (text)
+        PUSH(job->files, (Output){path, text});
+    return text;
+}
+
 bool emit_job_variants(Job *job, Ops modules, const COptions *options, Diagnostic *error)
 {
-    Text *header = options->header ? NEW(Text) : NULL;
-    if (header)
-        PUSH(job->files, (Output){options->header, header});
-    return emit_variants(modules, &(EmitOptions){.prefix = options->prefix}, &job->output, header,
-                         error);
+    Text *header = add_file(job, options->header);
+    EmitOptions emit = {.prefix = options->prefix, .weights = add_file(job, options->weights)};
+    return emit_variants(modules, &emit, &job->output, header, error);
 }
 
 bool emit_job(Job *job, const COptions *options, Diagnostic *error)

@@ -22,6 +22,8 @@ static const struct {
                           "the dynamic sizes are negative, too large or inconsistent"},
     [STATUS_NO_MEMORY] = {"IR_NO_MEMORY", "an allocation failed"},
     [STATUS_ASSERTION] = {"IR_ASSERTION", "a cf.assert failed"},
+    [STATUS_BAD_WEIGHTS] = {"IR_BAD_WEIGHTS",
+                            "the weights are not this code's, or are damaged or misaligned"},
 };
 
 const char *status_name(Status status)
@@ -122,9 +124,11 @@ static void name_functions(Unit *unit)
     }
 }
 
-static void print_functions(Unit *unit, const Op *module, Interfaces interfaces, Text *declarations)
+static void print_functions(Unit *unit, Op *module, Interfaces interfaces, Text *declarations)
 {
     name_functions(unit);
+    if (unit->weights)
+        add_weights(unit->weights, module);
     FOR_OPS (op, op_body(module))
         if (op->kind == MEMREF_GLOBAL)
             add_global(unit, op);
@@ -241,6 +245,9 @@ static void define_macros(Unit *unit)
     map_put(&unit->definitions, intern_string("IR_TARGET"),
             attribute ? formatted("#define IR_TARGET __attribute__((target(\"%s\")))\n", attribute)
                       : "#define IR_TARGET\n");
+    if (unit->weights)
+        map_put(&unit->definitions, intern_string("IR_WEIGHTS_HEADER"),
+                weights_header_macro(unit->weights));
 }
 
 static void write_functions(Text *out, Unit *unit)
@@ -287,12 +294,15 @@ static void write_header(Text *out, Units units, Text *declarations, uint64_t ha
     text_add(out, "/*\n");
     write_origin(out, units, hash);
     text_printf(out, " *\n%s", strchr(share_source("c/header.h")->text, '\n') + 1);
+    if (units.at[0]->weights)
+        text_add(out, share_source("c/weights.h")->text);
     text_printf(out, "#ifndef IR_HEADER_%016" PRIX64 "\n#define IR_HEADER_%016" PRIX64 "\n\n",
                 guard, guard);
     write_includes(out, &needs);
     text_char(out, '\n');
     for (int i = STATUS_BAD_SIZES; i < COUNT_OF(statuses); i++)
-        text_add(out, status_definition(i));
+        if (i != STATUS_BAD_WEIGHTS || units.at[0]->weights)
+            text_add(out, status_definition(i));
     text_add(out, "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n");
     write_section(out, declarations, "");
     text_add(out, "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n");
@@ -300,11 +310,9 @@ static void write_header(Text *out, Units units, Text *declarations, uint64_t ha
 
 static uint64_t hash_of(Ops modules)
 {
-    Text text = {0};
+    uint64_t hash = 0;
     for (int i = 0; i < modules.count; i++)
-        print_module(&text, modules.at[i]);
-    uint64_t hash = XXH3_64bits(text.bytes, text.length);
-    text_free(&text);
+        hash = hash_module(modules.at[i], hash);
     return hash;
 }
 
@@ -332,11 +340,12 @@ bool emit_variants(Ops modules, const EmitOptions *options, Text *source, Text *
     uint64_t hash = hash_of(modules);
     Units units = ZEROED(Units, modules.count);
     Text declarations = {0}, comment = {0};
+    Weights *weights = options->weights ? NEW(Weights) : NULL;
     bool is_printed = true;
     /* All have the same interfaces, and those of the first are printed last and kept. */
     for (int i = units.count - 1; i >= 0; i--) {
         Unit *unit = units.at[i] = NEW(Unit);
-        *unit = (Unit){.is_variant = units.count > 1, .error = error};
+        *unit = (Unit){.weights = weights, .is_variant = units.count > 1, .error = error};
         if (i + 1 < units.count)
             units.at[i + 1]->earlier = unit;
         text_free(&declarations);
@@ -344,6 +353,8 @@ bool emit_variants(Ops modules, const EmitOptions *options, Text *source, Text *
         is_printed =
             is_printed && print_unit(unit, modules.at[i], options, &declarations, &comment);
     }
+    if (is_printed && weights)
+        write_weights(weights, options->weights);
     if (is_printed) {
         text_printf(source, "/*\n%s", comment.bytes);
         write_origin(source, units, hash);

@@ -5,6 +5,7 @@
 
 typedef struct {
     const char *prefix; /* for public function names, or NULL */
+    Text *weights;      /* gets the file of large constants; if NULL they stay in the C */
 } EmitOptions;
 
 /* Uses the module's `ir.target` and `ir.fp`, and consumes the module. `header` may be NULL. */

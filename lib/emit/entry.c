@@ -1,4 +1,4 @@
-/* A public function as C sees it: NAME, NAME_shape, NAME_workspace_size and NAME_with_workspace. */
+/* A public function as C sees it: NAME, and its companions such as NAME_with_workspace. */
 #include <string.h>
 
 #include "emit/body/printer.h"
@@ -44,8 +44,21 @@ static void add_public_parameter(Door *door, int i)
          add_parameter(door, parameter.type, interface->names.at[i]));
 }
 
+static void add_weights_parameters(Door *door)
+{
+    door->p.weights = add_parameter(door, "const void *", door->interface->weights);
+    add_parameter(door, "size_t", door->interface->weights_size);
+}
+
+static bool has_weights_parameters(const Unit *unit, const Entry *entry)
+{
+    return unit->weights && !is_c_main(entry->name, entry->signature);
+}
+
 static void add_public_parameters(Door *door, bool with_results)
 {
+    if (has_weights_parameters(door->p.unit, door->interface->entry))
+        add_weights_parameters(door);
     for (int i = 0; i < door->interface->parameters.count; i++)
         if (with_results || !door->interface->parameters.at[i].is_result)
             add_public_parameter(door, i);
@@ -88,9 +101,18 @@ static void bind_argument(Door *door, Value *argument, int position)
                             : declare_constant(p, c_type(p->unit, type, NULL), names.at[0], text);
 }
 
-static void check_sizes(Door *door)
+/* `test` is a row of the runtime. */
+static void check_weights(Door *door, const char *test)
+{
+    const char *holds = APPLY(runtime_rows(), test, door->p.weights, door->interface->weights_size);
+    print_guard(&door->p, FILL("!$0", holds), status_name(STATUS_BAD_WEIGHTS), NULL);
+}
+
+static void check_arguments(Door *door)
 {
     const Interface *interface = door->interface;
+    if (door->p.weights)
+        check_weights(door, "has weights");
     Text test = {0};
     for (int i = 0; i < interface->parameters.count; i++)
         if (interface->parameters.at[i].kind == PARAMETER_SIZE)
@@ -180,7 +202,7 @@ static const char *size_name(const Door *door, QueryInput input)
 static void print_query(Door *door, const Query *query, Text *header)
 {
     Values arguments = op_body(query->function->op)->arguments;
-    check_sizes(door);
+    check_arguments(door);
     for (int i = 0; i < query->inputs.count; i++) {
         QueryInput input = query->inputs.at[i];
         if (input.dim < 0)
@@ -213,6 +235,8 @@ static const char *print_workspace_size(Unit *unit, const Interface *interface, 
 {
     const Query *query = &interface->entry->workspace_size;
     Door *door = new_door(unit, interface, "_workspace_size", RETURNS_SIZE);
+    if (query->function && takes_weights(unit, query->function))
+        add_weights_parameters(door);
     Ints is_needed = ZEROED(Ints, interface->entry->signature->num_inputs);
     for (int i = 0; i < query->inputs.count; i++)
         is_needed.at[query->inputs.at[i].argument] |= query->inputs.at[i].dim < 0;
@@ -237,7 +261,7 @@ static void print_kernel(Door *door, const char *workspace, Text *header)
     Printer *p = &door->p;
     Values arguments = op_body(entry->function->op)->arguments;
     int num_inputs = entry->signature->num_inputs;
-    check_sizes(door);
+    check_arguments(door);
     for (int i = 0; i < num_inputs; i++)
         bind_argument(door, arguments.at[i], i);
     for (int i = 0; i < entry->result_arguments.count; i++) {
@@ -271,6 +295,15 @@ static void print_allocating(Door *door, const char *size_call, Text *header)
         p, "int", "status", formatted("%s_with_workspace(%s)", door->name, comma_list(arguments)));
     print_statement(p, "free(%s);", workspace);
     print_statement(p, "return %s;", status);
+    finish(door, NULL, header);
+}
+
+static void print_weights_check(Unit *unit, const Interface *interface, Text *header)
+{
+    Door *door = new_door(unit, interface, "_check_weights", RETURNS_STATUS);
+    add_weights_parameters(door);
+    check_weights(door, "has intact weights");
+    print_statement(&door->p, "return 0;");
     finish(door, NULL, header);
 }
 
@@ -317,6 +350,10 @@ static bool check_signature(Unit *unit, const Entry *entry)
                       "numbers, or make the function private",
                       type_text(type));
     }
+    if (takes_weights(unit, entry->function) && !has_weights_parameters(unit, entry))
+        unit_fail(
+            unit, entry->location,
+            "C's main cannot be given the weights; rename this function, or leave out --weights");
     return !unit->has_failed;
 }
 
@@ -344,6 +381,8 @@ static void print_doors(Unit *unit, const Interface *interface, Text *header)
         print_statement(&given->p, "return %s(%s);", plain->name, comma_list(plain->names));
         finish(given, NULL, &others);
     }
+    if (plain->p.weights)
+        print_weights_check(unit, interface, &others);
     if (header)
         text_add(header, others.bytes);
     text_free(&others);
@@ -367,6 +406,6 @@ void print_interface(Unit *unit, Interface *interface, Text *header)
     }
     print_doors(unit, interface, is_main ? NULL : header);
     if (!is_main && !strcmp(entry->name, "main") && !entry->signature->num_inputs &&
-        !entry->shape.function)
+        !entry->shape.function && !unit->weights)
         print_main_caller(unit, interface);
 }

@@ -6,6 +6,11 @@ static Type *type_of(const Callee *callee)
     return op_attr(callee->prepared->op, "function_type")->type;
 }
 
+bool takes_weights(const Unit *unit, const PreparedFunction *function)
+{
+    return unit->weights && function->uses_weights;
+}
+
 bool returns_value(const Callee *callee)
 {
     Types results = function_results(type_of(callee));
@@ -39,6 +44,10 @@ static const char *begin_callee(Printer *p, const Callee *callee, ParameterList 
     if (prepared->uses_heap) {
         add_parameters(p, list, LIST(Parts, Part, {"struct ir_block *", ""}), "heap", "");
         p->heap = LAST(list->names);
+    }
+    if (takes_weights(p->unit, prepared)) {
+        add_parameters(p, list, LIST(Parts, Part, {"const void *", ""}), "weights", "");
+        p->weights = LAST(list->names);
     }
     for (int i = 0; i < inputs.count; i++) {
         Value *argument = body ? body->arguments.at[i] : NULL;

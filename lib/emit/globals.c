@@ -47,8 +47,12 @@ void add_global(Unit *unit, const Op *op)
     bool is_external =
         initial ? has_elements && !initial->data && element_count(type) : !is_own_variable;
     Global *global = NEW(Global);
-    *global = (Global){unit_name(unit, symbol + strspn(symbol, "_")), op_attr(op, "constant")};
+    *global = (Global){symbol + strspn(symbol, "_"), op_attr(op, "constant"),
+                       unit->weights ? global_weight(op) : NULL};
     map_put(&unit->globals, symbol, global);
+    if (global->weight)
+        return;
+    global->name = unit_name(unit, global->name);
 
     Text text = {0};
     if (is_external)

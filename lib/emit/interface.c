@@ -5,7 +5,8 @@
 #include "emit/unit.h"
 #include "ir/syntax.h"
 
-static const char *const companions[] = {"_shape", "_workspace_size", "_with_workspace"};
+static const char *const companions[] = {"_shape", "_workspace_size", "_with_workspace",
+                                         "_check_weights"};
 
 static bool is_free(const Unit *unit, const char *name)
 {
@@ -67,6 +68,8 @@ void name_parameters(const Unit *unit, Interface *interface)
                              parameter.dim);
         PUSH(interface->names, code_name(&scope, name));
     }
+    interface->weights = code_name(&scope, "weights");
+    interface->weights_size = code_name(&scope, "weights_size");
 }
 
 void describe_interface(const Interface *interface, Text *out)

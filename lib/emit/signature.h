@@ -4,7 +4,13 @@
 #include "ir/op.h"
 
 /* What a generated function returns. */
-typedef enum { STATUS_OK, STATUS_BAD_SIZES, STATUS_NO_MEMORY, STATUS_ASSERTION } Status;
+typedef enum {
+    STATUS_OK,
+    STATUS_BAD_SIZES,
+    STATUS_NO_MEMORY,
+    STATUS_ASSERTION,
+    STATUS_BAD_WEIGHTS
+} Status;
 
 typedef enum {
     PARAMETER_VALUE,  /* a scalar argument */

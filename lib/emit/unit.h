@@ -4,10 +4,12 @@
 #include "emit/code.h"
 #include "emit/prepare/prepare.h"
 #include "emit/signature.h"
+#include "emit/weights.h"
 
 /*
- * A function that others in the file call. Its parameters are the heap, if it uses that; the parts
- * of each argument; and a pointer to each part of each result, unless it returns its only one.
+ * A function that others in the file call. Its parameters are the heap and the weights, if it uses
+ * them; the parts of each argument; and a pointer to each part of each result, unless it returns
+ * its only one.
  */
 typedef struct {
     const PreparedFunction *prepared;
@@ -19,6 +21,7 @@ typedef struct {
 typedef struct {
     const char *name;
     bool is_const;
+    Attr *weight; /* its elements, if they are in the weights file */
 } Global;
 
 /* One of the C functions of an interface. */
@@ -33,6 +36,7 @@ typedef struct Unit {
     const Target *target;
     FpMode fp;
     PreparedModule module;
+    Weights *weights; /* shared by all variants; NULL if constants stay in the C */
     /* Something looks at a dynamic offset, so these are passed along with their memrefs. */
     bool keeps_offsets;
 
@@ -75,6 +79,7 @@ void add_global(Unit *unit, const Op *op);
 void add_external(Unit *unit, Callee *callee);
 
 /* function.c */
+bool takes_weights(const Unit *unit, const PreparedFunction *function);
 bool returns_value(const Callee *callee);
 const char *callee_signature(Unit *unit, const Callee *callee);
 void print_callee(Unit *unit, Callee *callee);
@@ -84,7 +89,8 @@ typedef struct {
     const Entry *entry;
     const char *name;
     Parameters parameters;
-    Strings names; /* of the parameters */
+    Strings names;                      /* of the parameters */
+    const char *weights, *weights_size; /* the names of the two that may come before those */
 } Interface;
 typedef VEC(Interface) Interfaces;
 

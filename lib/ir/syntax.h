@@ -17,6 +17,8 @@ void normalize_module(Op *module);
 
 /* The canonical text of a normalized module. */
 void print_module(Text *out, Op *module);
+/* Of that text. Long constants count by their bytes, and are not spelled out for it. */
+uint64_t hash_module(Op *module, uint64_t seed);
 /* One op and its regions, for listings and debugging. */
 void print_op(Text *out, Op *op);
 /* Interned text, for messages. */

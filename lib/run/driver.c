@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "emit/code.h"
+#include "emit/names.h"
 #include "emit/signature.h"
 #include "support/share.h"
 
@@ -38,42 +40,50 @@ static void write_result(Text *out, Parameter parameter, int index, Type *type, 
 }
 
 /* Declares the function and calls it with the first `count` parameters and `sizes` more. */
-static void write_call(Text *out, const char *name, Parameters parameters, int count, int sizes)
+static void write_call(Text *out, const char *name, Parameters parameters, int count, int sizes,
+                       bool has_weights)
 {
-    text_printf(out, "    int %s(%s", name, count + sizes ? "" : "void");
-    for (int i = 0; i < count + sizes; i++)
-        text_printf(out, "%s%s", i ? ", " : "", i < count ? parameters.at[i].type : "int64_t *");
-    text_printf(out, ");\n    status = status ? status : %s(", name);
-    for (int i = 0; i < count + sizes; i++)
-        text_printf(out, i < count ? "%sp%d" : "%s&sizes[%d]", i ? ", " : "",
-                    i < count ? i : i - count);
-    text_add(out, ");\n");
+    Strings types = {0}, arguments = {0};
+    if (has_weights) {
+        PUSH(types, "const void *, size_t");
+        PUSH(arguments, "weights, weights_size");
+    }
+    for (int i = 0; i < count + sizes; i++) {
+        PUSH(types, i < count ? parameters.at[i].type : "int64_t *");
+        PUSH(arguments, i < count ? formatted("p%d", i) : formatted("&sizes[%d]", i - count));
+    }
+    text_printf(out, "    int %s(%s);\n", name, types.count ? comma_list(types) : "void");
+    text_printf(out, "    status = status ? status : %s(%s);\n", name, comma_list(arguments));
 }
 
-static void write_caller(Text *out, int index, const char *name, Type *signature)
+static void write_caller(Text *out, int index, const char *name, Type *signature,
+                         const char *weights_path)
 {
     Parameters parameters = public_parameters(signature);
     int next = 0, sizes = dynamic_result_sizes(signature), sizes_used = 0;
     text_printf(out, "\nstatic int call_%d(void)\n{\n    int status = 0;\n", index);
+    if (weights_path)
+        text_printf(out, "    driver_load_weights(%s);\n",
+                    string_literal(weights_path, strlen(weights_path)));
     for (; next < parameters.count && !parameters.at[next].is_result; next++)
         write_argument(out, parameters.at[next], next);
     if (sizes) {
         text_printf(out, "    int64_t *sizes = driver_block(2, (int64_t[]){8, %d});\n", sizes);
-        write_call(out, formatted("%s_shape", name), parameters, next, sizes);
+        write_call(out, formatted("%s_shape", name), parameters, next, sizes, weights_path);
         text_add(out, "    if (status)\n        return status;\n");
     }
     for (; next < parameters.count; next++)
         write_result(out, parameters.at[next], next,
                      function_results(signature).at[parameters.at[next].position], &sizes_used);
-    write_call(out, name, parameters, parameters.count, 0);
+    write_call(out, name, parameters, parameters.count, 0, weights_path);
     text_add(out, "    return status;\n}\n");
 }
 
-void write_driver(Text *out, Strings c_names, Types signatures)
+void write_driver(Text *out, Strings c_names, Types signatures, const char *weights_path)
 {
     text_add(out, share_source("native/driver.c")->text);
     for (int i = 0; i < c_names.count; i++)
-        write_caller(out, i, c_names.at[i], signatures.at[i]);
+        write_caller(out, i, c_names.at[i], signatures.at[i], weights_path);
     text_add(out, "\nstatic int call(int function)\n{\n    static int (*const calls[])(void) = {");
     for (int i = 0; i < c_names.count; i++)
         text_printf(out, "call_%d, ", i);
@@ -183,9 +193,10 @@ const char *decode_outcome(const Text *file, Type *signature, Arrays arguments, 
     if (!read_bytes(&reader, &status, sizeof status))
         return unreadable;
     if (status != STATUS_OK)
-        return status == STATUS_BAD_SIZES   ? "found inconsistent sizes"
-               : status == STATUS_NO_MEMORY ? "ran out of memory"
-                                            : "failed an assertion";
+        return status == STATUS_BAD_SIZES     ? "found inconsistent sizes"
+               : status == STATUS_NO_MEMORY   ? "ran out of memory"
+               : status == STATUS_BAD_WEIGHTS ? "refused its weights"
+                                              : "failed an assertion";
     const char *problem = read_arguments(&reader, function_inputs(signature), arguments, outcome);
     return problem ? problem : read_results(&reader, signature, outcome);
 }

@@ -4,6 +4,7 @@
 
 #include "emit/emit.h"
 #include "emit/signature.h"
+#include "emit/weights.h"
 #include "ir/syntax.h"
 #include "run/driver.h"
 #include "run/functions.h"
@@ -54,6 +55,18 @@ static Op *module_exporting(const Op *module, Ops functions, Strings *c_names)
     return copy;
 }
 
+/* As text they would take the C compiler longer than the code does. */
+static bool has_many_constants(const Op *module)
+{
+    enum { MOST_BYTES_AS_TEXT = 16 << 10 };
+    Ops ops = ops_within(module);
+    size_t bytes = 0;
+    for (int i = 0; i < ops.count; i++)
+        for (int j = 0; ops.at[i]->attrs && j < ops.at[i]->attrs->count; j++)
+            bytes += weight_bytes(ops.at[i]->attrs->entries[j].value);
+    return bytes > MOST_BYTES_AS_TEXT;
+}
+
 static bool write_sources(const Op *module, Ops functions, const char *kernel_path,
                           const char *driver_path, Diagnostic *error)
 {
@@ -62,15 +75,19 @@ static bool write_sources(const Op *module, Ops functions, const char *kernel_pa
     for (int i = 0; i < functions.count; i++)
         PUSH(signatures, function_signature(functions.at[i]));
     Op *exported = module_exporting(module, functions, &c_names);
-    Text kernel = {0}, driver = {0};
-    bool is_written = emit_c(exported, &(EmitOptions){0}, &kernel, NULL, error);
+    Text kernel = {0}, driver = {0}, weights = {0};
+    const char *weights_path = has_many_constants(module) ? temporary_path("weights", error) : NULL;
+    EmitOptions options = {.weights = weights_path ? &weights : NULL};
+    bool is_written = emit_c(exported, &options, &kernel, NULL, error) &&
+                      (!weights_path || write_file(weights_path, &weights, error));
     if (is_written) {
-        write_driver(&driver, c_names, signatures);
+        write_driver(&driver, c_names, signatures, weights_path);
         is_written =
             write_file(kernel_path, &kernel, error) && write_file(driver_path, &driver, error);
     }
     text_free(&kernel);
     text_free(&driver);
+    text_free(&weights);
     return is_written;
 }
 

@@ -21,7 +21,7 @@ headers:
   stdlib.h:
     aligned_alloc free malloc
   string.h:
-    memcpy
+    memcmp memcpy
   sys/auxv.h:
     AT_HWCAP HWCAP_SVE getauxval
   time.h:

@@ -137,6 +137,49 @@ release all: |
       }
   }
 
+has weights: |
+  /* The file's header: its magic, its format's version, its size and the hash of the rest. */
+  bool ir_has_weights(const void *weights, size_t size)
+  {
+      const uint64_t header[4] = IR_WEIGHTS_HEADER;
+      return weights && (uintptr_t)weights % 8 == 0 && size == header[2] &&
+             memcmp(weights, header, sizeof header) == 0;
+  }
+hash step: |
+  uint64_t ir_hash_step(uint64_t state, uint64_t word)
+  {
+      state += word * 0xc2b2ae3d27d4eb4fu;
+      return (state << 31 | state >> 33) * 0x9e3779b185ebca87u;
+  }
+hash: |
+  /* XXH64 with seed 0, of a positive multiple of 32 bytes. */
+  uint64_t ir_hash(const char *bytes, size_t size)
+  {
+      uint64_t lanes[4] = {0x60ea27eeadc0b5d6u, 0xc2b2ae3d27d4eb4fu, 0, 0x61c8864e7a143579u};
+      const int turns[4] = {1, 7, 12, 18};
+      uint64_t words[4], hash = 0;
+      for (size_t at = 0; at < size; at += sizeof words) {
+          memcpy(words, bytes + at, sizeof words);
+          for (int i = 0; i < 4; i++)
+              lanes[i] = ${hash step}(lanes[i], words[i]);
+      }
+      for (int i = 0; i < 4; i++)
+          hash += lanes[i] << turns[i] | lanes[i] >> (64 - turns[i]);
+      for (int i = 0; i < 4; i++)
+          hash = (hash ^ ${hash step}(0, lanes[i])) * 0x9e3779b185ebca87u + 0x85ebca77c2b2ae63u;
+      hash += size;
+      hash = (hash ^ hash >> 33) * 0xc2b2ae3d27d4eb4fu;
+      hash = (hash ^ hash >> 29) * 0x165667b19e3779f9u;
+      return hash ^ hash >> 32;
+  }
+has intact weights: |
+  bool ir_has_intact_weights(const void *weights, size_t size)
+  {
+      const uint64_t header[4] = IR_WEIGHTS_HEADER;
+      return ${has weights}(weights, size) &&
+             ${hash}((const char *)weights + sizeof header, size - sizeof header) == header[3];
+  }
+
 print layout: |
   void ir_print_layout(const ${memref} *memref)
   {

@@ -28,6 +28,8 @@ typedef struct Block {
 
 static Block *blocks, **last_link = &blocks;
 static FILE *input;
+static char *weights;
+static size_t weights_size;
 
 static int call(int function);
 
@@ -88,11 +90,23 @@ void *driver_argument(void)
     return bytes + first;
 }
 
+void driver_load_weights(const char *path)
+{
+    FILE *file = fopen(path, "rb");
+    require(file && !fseek(file, 0, SEEK_END), "open the weights");
+    weights_size = (size_t)ftell(file);
+    rewind(file);
+    weights = aligned_alloc(64, weights_size);
+    require(weights && fread(weights, 1, weights_size, file) == weights_size, "read the weights");
+    fclose(file);
+}
+
 int main(int argc, char **argv)
 {
     require(argc == 4 && (input = fopen(argv[2], "rb")), "open the arguments");
     int64_t status = call(atoi(argv[1]));
     fclose(input);
+    free(weights);
 
     FILE *output = fopen(argv[3], "wb");
     require(output != NULL, "write the results");

@@ -13,6 +13,8 @@ const char *call_text(Printer *p, Callee *callee, Values arguments, Values resul
     Strings texts = {0};
     if (prepared->uses_heap)
         PUSH(texts, p->heap);
+    if (takes_weights(p->unit, prepared))
+        PUSH(texts, p->weights);
     for (int i = 0; i < arguments.count; i++) {
         if (callee->is_runner && is_memref(arguments.at[i]->type))
             PUSH(texts, unranked_text(p, arguments.at[i]));

@@ -119,7 +119,14 @@ void declare_escaping_arrays(Printer *p, const Op *function)
 static void print_get_global(Printer *p, const Op *op)
 {
     const Global *global = map_get(&p->unit->globals, op_attr(op, "name")->text);
-    bind_view(p, result(op, 0), (View){.pointer = global->name, .is_const = global->is_const});
+    const char *pointer = global->name;
+    if (global->weight) {
+        const char *type = pointer_type(result(op, 0)->type, true);
+        pointer = declare_constant(p, type, global->name,
+                                   formatted("(%s)((const char *)%s + %zu)", type, p->weights,
+                                             weight_offset(p->unit->weights, global->weight)));
+    }
+    bind_view(p, result(op, 0), (View){.pointer = pointer, .is_const = global->is_const});
 }
 
 /* A store to a constant is the program's own fault, and still must compile. */

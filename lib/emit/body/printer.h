@@ -43,7 +43,7 @@ typedef struct {
     Values pending;
     const char *fence; /* what the non-temporal stores so far need after their loops */
 
-    const char *heap;
+    const char *heap, *weights;
     Returns returns;
     Strings outputs; /* where each part of each result goes */
     bool is_public;  /* each result is then one part, stored as in memory */

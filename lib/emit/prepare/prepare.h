@@ -54,8 +54,9 @@ struct PreparedFunction {
     /* The last argument is the aligned workspace: a memref of i8 whose static size means nothing.
      */
     bool has_workspace;
-    bool uses_heap; /* itself or through a callee */
-    bool can_fail;  /* by a cf.assert or on the heap, itself or through a callee */
+    bool uses_heap;    /* itself or through a callee */
+    bool uses_weights; /* a constant that may go to a weights file, itself or through a callee */
+    bool can_fail;     /* by a cf.assert or on the heap, itself or through a callee */
 };
 
 /* The C interface of a public function that has a body. */

@@ -74,7 +74,7 @@ typedef struct {
 Usage usage_of(const Preparer *self, Value *memref);
 /* Works out what a settled function does to its arguments. */
 void summarize_arguments(const Preparer *self, Function *function);
-/* Adds what its ops and callees show to `uses_heap`, `can_fail` and `has_effects`. True if new. */
+/* Adds what its ops and callees show to the flags of what it uses and does. True if new. */
 bool summarize_effects(const Preparer *self, Function *function);
 /* Both, which settles the function. */
 void summarize(const Preparer *self, Function *function);

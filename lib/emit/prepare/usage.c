@@ -3,6 +3,7 @@
 
 #include "analysis/effects.h"
 #include "emit/prepare/preparer.h"
+#include "emit/weights.h"
 
 static bool has_memref(Types types)
 {
@@ -107,10 +108,14 @@ bool summarize_effects(const Preparer *self, Function *function)
         const PreparedFunction *callee =
             op->kind == FUNC_CALL ? &callee_of(self, op)->prepared : &before;
         prepared->uses_heap |= allocates || op->kind == MEMREF_DEALLOC || callee->uses_heap;
+        prepared->uses_weights |=
+            callee->uses_weights || (op->kind == MEMREF_GET_GLOBAL &&
+                                     global_weight(find_symbol(&self->symbols, op, "name")));
         prepared->can_fail |= allocates || op->kind == CF_ASSERT || callee->can_fail;
         function->has_effects = function->has_effects || has_visible_effect(self, op);
     }
-    return prepared->uses_heap != before.uses_heap || prepared->can_fail != before.can_fail;
+    return prepared->uses_heap != before.uses_heap || prepared->can_fail != before.can_fail ||
+           prepared->uses_weights != before.uses_weights;
 }
 
 void summarize(const Preparer *self, Function *function)

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #include "ir/syntax/printer_state.h"
 
@@ -65,8 +67,11 @@ static void print_hex(Printer *p, const uint8_t *data, size_t count, size_t size
 static void print_hex_elements(Printer *p, Attr *elements)
 {
     Type *type = elements->type->element;
-    print_hex(p, elements->data, (size_t)elements->count, (size_t)(type->width + 7) / 8,
-              (size_t)storage_bytes(type));
+    size_t count = (size_t)elements->count, stride = (size_t)storage_bytes(type);
+    if (p->hashes_hex)
+        text_printf(p->out, "%016" PRIX64, (uint64_t)XXH3_64bits(elements->data, count * stride));
+    else
+        print_hex(p, elements->data, count, (size_t)(type->width + 7) / 8, stride);
 }
 
 static void print_nested_list(Printer *p, Attr *elements, int dim, int64_t *next)

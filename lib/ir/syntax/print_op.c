@@ -1,4 +1,7 @@
 /* Writes modules, regions and ops: one op a line, indented by two spaces a level. */
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "ir/syntax/printer_state.h"
 
 static void print_group_name(Printer *p, const Value *value)
@@ -142,11 +145,24 @@ void print_op(Text *out, Op *op)
     text_char(out, '\n');
 }
 
+static void print_file(Printer *p, Op *module)
+{
+    print_whole_op(p, module);
+    put_char(p, '\n');
+    print_resources(p);
+    text_add(p->out, "");
+}
+
 void print_module(Text *out, Op *module)
 {
-    Printer printer = {.out = out};
-    print_whole_op(&printer, module);
-    put_char(&printer, '\n');
-    print_resources(&printer);
-    text_add(out, "");
+    print_file(&(Printer){.out = out}, module);
+}
+
+uint64_t hash_module(Op *module, uint64_t seed)
+{
+    Text text = {0};
+    print_file(&(Printer){.out = &text, .hashes_hex = true}, module);
+    uint64_t hash = XXH3_64bits_withSeed(text.bytes, text.length, seed);
+    text_free(&text);
+    return hash;
 }

@@ -11,6 +11,7 @@ enum { RECENT_ITEMS = 8 };
 struct Printer {
     Text *out;
     int indent;
+    bool hashes_hex; /* writes a hash in place of hexadecimal elements */
     unsigned items_seen;
     Map labels;      /* from blocks to their numbers */
     Attrs resources; /* to be written at the end, one for each key */
