@@ -1,5 +1,4 @@
 /* ir-check: passes FILE on if it gives the same results as a reference. */
-#include "cli/program.h"
 #include "cli/run_main.h"
 #include "run/check.h"
 
@@ -11,15 +10,13 @@ static const Option check_options[] = {
     {0},
 };
 
-static InputOptions *inputs_given;
-
 static bool check(Job *job, void *options, Diagnostic *error)
 {
     const Source *source;
     Op *reference = load_module(job->operand, &source, error);
     Diagnostics warnings = {0};
     if (!reference ||
-        !check_modules(reference, job->module, options, inputs_given, &warnings, error))
+        !check_modules(reference, job->module, options, given_inputs(), &warnings, error))
         return false;
     for (int i = 0; i < warnings.count; i++)
         report_warning(&warnings.at[i]);
@@ -28,25 +25,15 @@ static bool check(Job *job, void *options, Diagnostic *error)
     return true;
 }
 
-static bool check_values(void *options, Diagnostic *error)
-{
-    (void)options;
-    return check_input_options(inputs_given, error);
-}
-
 int check_main(int argc, char **argv)
 {
-    OptionGroup inputs = option_group("Arguments", input_options, sizeof(InputOptions));
-    inputs_given = inputs.values;
     const Program program = {
         .name = "ir-check",
         .summary = "pass FILE on if it gives the same results as REFERENCE",
         .operand = "REFERENCE",
         .options = check_options,
         .options_size = sizeof(CheckOptions),
-        .groups = LIST(OptionGroups, OptionGroup, inputs),
-        .check = check_values,
         .run = check,
     };
-    return program_main(&program, argc, argv);
+    return main_with_inputs(program, argc, argv);
 }

@@ -91,7 +91,8 @@ static void gather_options(Invocation *call)
 
 static bool take_operands(Invocation *call, Strings operands, Diagnostic *error)
 {
-    int required = call->program->operand != NULL;
+    int required =
+        call->program->operand && (!call->program->is_operand_optional || operands.count > 1);
     if (operands.count < required)
         return fail(error, NULL, "%s is missing", call->program->operand);
     if (operands.count > required + 1)
@@ -111,8 +112,10 @@ static int describe_program(const Invocation *call, Diagnostic *error)
     Text text = {0};
     if (call->command->help) {
         text_printf(&text, "usage: %s [OPTIONS] %s[FILE]\n\n%s: %s\n", program->name,
-                    program->operand ? formatted("%s ", program->operand) : "", program->name,
-                    program->summary);
+                    program->operand ? formatted(program->is_operand_optional ? "[%s] " : "%s ",
+                                                 program->operand)
+                                     : "",
+                    program->name, program->summary);
         options_help(&text, call->groups);
         text_printf(&text, "\nFILE is standard input by default. See %s(1) and ir-filters(7).\n",
                     program->name);

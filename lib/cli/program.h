@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     const char *name, *summary;
     const char *operand; /* what the usage line calls a required argument before FILE, or NULL */
+    bool is_operand_optional; /* a lone argument is then FILE */
     const Option *options;
     size_t options_size;
     /* Optional. More options, which `check` and `run` find where these groups point. */

@@ -1,7 +1,6 @@
 /* ir-run: calls one function, and prints or saves what it gives. */
 #include "cli/run_main.h"
 
-#include "cli/program.h"
 #include "ir/syntax.h"
 #include "run/demands.h"
 #include "run/functions.h"
@@ -24,8 +23,6 @@ static const Option run_options[] = {
            .value_name = "FILE"),
     {0},
 };
-
-static InputOptions *inputs_given;
 
 typedef struct {
     const char *label;
@@ -95,11 +92,12 @@ static bool execute(const Job *job, const RunOptions *options, Op *function, Arr
     note(function->location, "%s @%s", options->native ? "compiling" : "interpreting",
          symbol_name(function));
     if (!options->native)
-        return interpret(function, inputs, (InterpretOptions){.vscale = inputs_given->vscale},
+        return interpret(function, inputs, (InterpretOptions){.vscale = given_inputs()->vscale},
                          outcome, error) == RUN_FINISHED;
     Ops functions = {0};
     PUSH(functions, function);
-    const Executable *executable = build_executable(job->module, functions, error);
+    const Executable *executable =
+        build_executable(job->module, functions, (NativeOptions){0}, error);
     return executable && run_executable(executable, 0, inputs, outcome, error);
 }
 
@@ -124,7 +122,7 @@ static bool run(Job *job, void *values, Diagnostic *error)
     Map demands = op_body(function)->arguments.count ? find_demands(job->module) : (Map){0};
     Arrays inputs = {0};
     Outcome outcome = {0};
-    bool has_run = make_inputs(function, inputs_given, &demands, &inputs, error) &&
+    bool has_run = make_inputs(function, given_inputs(), &demands, &inputs, error) &&
                    execute(job, options, function, inputs, &outcome, error) &&
                    report(job, options, function, inputs, &outcome, error);
     outcome_free(&outcome);
@@ -132,24 +130,14 @@ static bool run(Job *job, void *values, Diagnostic *error)
     return has_run;
 }
 
-static bool check_options(void *values, Diagnostic *error)
-{
-    (void)values;
-    return check_input_options(inputs_given, error);
-}
-
 int run_main(int argc, char **argv)
 {
-    OptionGroup inputs = option_group("Arguments", input_options, sizeof(InputOptions));
-    inputs_given = inputs.values;
     const Program program = {
         .name = "ir-run",
         .summary = "run a function, interpreted or compiled",
         .options = run_options,
         .options_size = sizeof(RunOptions),
-        .groups = LIST(OptionGroups, OptionGroup, inputs),
-        .check = check_options,
         .run = run,
     };
-    return program_main(&program, argc, argv);
+    return main_with_inputs(program, argc, argv);
 }

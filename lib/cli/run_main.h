@@ -1,5 +1,13 @@
 /* The programs that run IR. */
 #pragma once
 
+#include "cli/program.h"
+#include "run/inputs.h"
+
 int run_main(int argc, char **argv);
 int check_main(int argc, char **argv);
+int bench_main(int argc, char **argv);
+
+/* `program_main`, with the options that choose a function's arguments. */
+int main_with_inputs(Program program, int argc, char **argv);
+const InputOptions *given_inputs(void);

@@ -47,7 +47,8 @@ static bool run_side(Checker *checker, Side *side, int index, Arrays inputs, boo
                          (InterpretOptions){.vscale = checker->inputs->vscale}, outcome,
                          checker->error) == RUN_FINISHED;
     if (!side->executable)
-        side->executable = build_executable(side->module, side->functions, checker->error);
+        side->executable =
+            build_executable(side->module, side->functions, (NativeOptions){0}, checker->error);
     return side->executable &&
            run_executable(side->executable, index, inputs, outcome, checker->error);
 }

@@ -6,6 +6,7 @@
 #include "emit/code.h"
 #include "emit/names.h"
 #include "emit/signature.h"
+#include "support/intern.h"
 #include "support/share.h"
 
 static int dynamic_result_sizes(Type *signature)
@@ -56,34 +57,77 @@ static void write_call(Text *out, const char *name, Parameters parameters, int c
     text_printf(out, "    status = status ? status : %s(%s);\n", name, comma_list(arguments));
 }
 
+/* Interned. */
+static Strings declared_parameters(const char *header, const char *function)
+{
+    Strings names = {0};
+    const char *at = strchr(strstr(header, formatted(" %s(", function)), '(');
+    while (*at != ')') {
+        at += 1 + strcspn(at + 1, ",)");
+        const char *name = at;
+        while (!strchr(" *(\n", name[-1]))
+            name--;
+        PUSH(names, intern(name, (size_t)(at - name)));
+    }
+    return names;
+}
+
+/* Only the header tells which arguments the size of the workspace depends on. */
+static void write_timed_calls(Text *out, const char *name, int count, DriverOptions options)
+{
+    Strings all = declared_parameters(options.header, formatted("%s_with_workspace", name));
+    Strings needed = declared_parameters(options.header, formatted("%s_workspace_size", name));
+    Strings arguments = {0}, sizing = {0};
+    if (options.has_weights) {
+        PUSH(arguments, "weights");
+        PUSH(arguments, "weights_size");
+    }
+    for (int i = 0; i < count; i++)
+        PUSH(arguments, formatted("p%d", i));
+    for (int i = 0; i < arguments.count && sizing.count < needed.count; i++)
+        if (all.at[i] == needed.at[sizing.count])
+            PUSH(sizing, arguments.at[i]);
+    PUSH(arguments, "room");
+    text_printf(out,
+                "    void *room = driver_workspace(%s_workspace_size(%s));\n"
+                "    do\n        status = %s_with_workspace(%s);\n"
+                "    while (!status && driver_again());\n",
+                name, comma_list(sizing), name, comma_list(arguments));
+}
+
 static void write_caller(Text *out, int index, const char *name, Type *signature,
-                         const char *weights_path)
+                         DriverOptions options)
 {
     Parameters parameters = public_parameters(signature);
     int next = 0, sizes = dynamic_result_sizes(signature), sizes_used = 0;
     text_printf(out, "\nstatic int call_%d(void)\n{\n    int status = 0;\n", index);
-    if (weights_path)
-        text_printf(out, "    driver_load_weights(%s);\n",
-                    string_literal(weights_path, strlen(weights_path)));
+    if (options.has_weights)
+        text_add(out, "    driver_load_weights();\n");
     for (; next < parameters.count && !parameters.at[next].is_result; next++)
         write_argument(out, parameters.at[next], next);
     if (sizes) {
         text_printf(out, "    int64_t *sizes = driver_block(2, (int64_t[]){8, %d});\n", sizes);
-        write_call(out, formatted("%s_shape", name), parameters, next, sizes, weights_path);
+        write_call(out, formatted("%s_shape", name), parameters, next, sizes, options.has_weights);
         text_add(out, "    if (status)\n        return status;\n");
     }
     for (; next < parameters.count; next++)
         write_result(out, parameters.at[next], next,
                      function_results(signature).at[parameters.at[next].position], &sizes_used);
-    write_call(out, name, parameters, parameters.count, 0, weights_path);
+    if (options.header)
+        write_timed_calls(out, name, parameters.count, options);
+    else
+        write_call(out, name, parameters, parameters.count, 0, options.has_weights);
     text_add(out, "    return status;\n}\n");
 }
 
-void write_driver(Text *out, Strings c_names, Types signatures, const char *weights_path)
+void write_driver(Text *out, Strings c_names, Types signatures, DriverOptions options)
 {
+    text_add(out, options.header ? "#define IR_TIMED\n" : "");
     text_add(out, share_source("native/driver.c")->text);
+    if (options.header)
+        text_printf(out, "%s%s", share_source("native/timing.c")->text, options.header);
     for (int i = 0; i < c_names.count; i++)
-        write_caller(out, i, c_names.at[i], signatures.at[i], weights_path);
+        write_caller(out, i, c_names.at[i], signatures.at[i], options);
     text_add(out, "\nstatic int call(int function)\n{\n    static int (*const calls[])(void) = {");
     for (int i = 0; i < c_names.count; i++)
         text_printf(out, "call_%d, ", i);
@@ -186,7 +230,8 @@ static const char *read_results(Reader *reader, Type *signature, Outcome *outcom
     return NULL;
 }
 
-const char *decode_outcome(const Text *file, Type *signature, Arrays arguments, Outcome *outcome)
+const char *decode_outcome(const Text *file, Type *signature, Arrays arguments, Outcome *outcome,
+                           Timing *timing)
 {
     Reader reader = {file->bytes, file->bytes + file->length};
     int64_t status;
@@ -198,5 +243,8 @@ const char *decode_outcome(const Text *file, Type *signature, Arrays arguments, 
                : status == STATUS_BAD_WEIGHTS ? "refused its weights"
                                               : "failed an assertion";
     const char *problem = read_arguments(&reader, function_inputs(signature), arguments, outcome);
-    return problem ? problem : read_results(&reader, signature, outcome);
+    problem = problem ? problem : read_results(&reader, signature, outcome);
+    if (!problem && timing && !(read_bytes(&reader, timing, sizeof *timing) && timing->seconds > 0))
+        return "failed when it was called again";
+    return problem;
 }

@@ -200,3 +200,17 @@ bool make_inputs(const Op *function, const InputOptions *options, const Map *dem
     fill_inputs(&maker, demands, *inputs);
     return true;
 }
+
+Numbers numbers_of_inputs(const Op *function, Arrays inputs)
+{
+    Numbers numbers = {0};
+    for (int i = 0; i < inputs.count; i++) {
+        Value *parameter = op_body(function)->arguments.at[i];
+        if (is_scalar(parameter->type))
+            bind_number(&numbers, expr_value(parameter), (int64_t)array_get(inputs.at[i], 0));
+        for (int dim = 0; dim < parameter->type->rank; dim++)
+            if (parameter->type->shape[dim] == DYNAMIC)
+                bind_number(&numbers, expr_extent(parameter, dim), inputs.at[i]->sizes[dim]);
+    }
+    return numbers;
+}

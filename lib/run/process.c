@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 extern char **environ;
@@ -20,7 +21,8 @@ typedef struct Temporary {
 
 static const char *folder;
 static Temporary *volatile temporaries;
-static volatile pid_t child;
+static volatile pid_t child; /* negative for a whole group */
+static volatile sig_atomic_t interruption;
 
 static void remove_temporaries(void)
 {
@@ -31,7 +33,7 @@ static void remove_temporaries(void)
 
 static void on_interruption(int number)
 {
-    if (child > 0) {
+    if (child) {
         kill(child, number);
         waitpid(child, NULL, 0);
     }
@@ -88,35 +90,133 @@ bool read_file(const char *path, Text *text, Diagnostic *error)
     return is_read || fail(error, NULL, "cannot read '%s': %s", path, strerror(errno));
 }
 
-/* Zero, or an errno. */
-static int spawn(Strings arguments, const char *output_path)
+static void note_interruption(int number)
 {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    if (output_path)
-        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output_path,
-                                         O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    else
-        posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    PUSH(arguments, NULL);
-    pid_t started = 0;
-    int problem =
-        posix_spawnp(&started, arguments.at[0], &actions, NULL, (char **)arguments.at, environ);
-    child = started;
-    posix_spawn_file_actions_destroy(&actions);
-    return problem;
+    interruption = number;
 }
 
-const char *run_process(Strings arguments, const char *output_path)
+void survive_interruption(void)
 {
-    int status = 0, problem = spawn(arguments, output_path);
-    if (!problem && waitpid(child, &status, 0) < 0)
-        problem = errno;
+    struct sigaction action = {.sa_handler = note_interruption, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+bool is_interrupted(void)
+{
+    return interruption != 0;
+}
+
+double seconds_now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+/* False if the child is still running at the deadline, or at an interruption that is heeded. */
+static bool wait_until(pid_t pid, double deadline, bool heeds_interruption, int *status)
+{
+    while (!waitpid(pid, status, WNOHANG)) {
+        if (seconds_now() > deadline || (heeds_interruption && interruption))
+            return false;
+        nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
+    }
+    return true;
+}
+
+/* A compiler or a runner gets a moment to clean up after itself. */
+static void end_group(pid_t leader)
+{
+    kill(-leader, SIGTERM);
+    bool has_ended = wait_until(leader, seconds_now() + 0.5, false, NULL);
+    kill(-leader, SIGKILL);
+    if (!has_ended)
+        waitpid(leader, NULL, 0);
+}
+
+/* A child with a time limit leads a process group. */
+static const char *await_child(pid_t pid, double seconds)
+{
+    int status = 0;
+    child = seconds > 0 ? -pid : pid;
+    bool has_ended = seconds > 0 ? wait_until(pid, seconds_now() + seconds, true, &status)
+                                 : waitpid(pid, &status, 0) == pid;
+    if (!has_ended && seconds > 0)
+        end_group(pid);
     child = 0;
-    if (problem)
-        return formatted("could not be run: %s", strerror(problem));
+    if (!has_ended)
+        return seconds <= 0   ? formatted("was lost: %s", strerror(errno))
+               : interruption ? "was interrupted"
+                              : formatted("did not end within %.3g s", seconds);
     if (WIFSIGNALED(status))
         return formatted("was killed by signal %d (%s)", WTERMSIG(status),
                          strsignal(WTERMSIG(status)));
     return WEXITSTATUS(status) ? formatted("exited with status %d", WEXITSTATUS(status)) : NULL;
+}
+
+static void redirect(posix_spawn_file_actions_t *actions, ProcessOptions options)
+{
+    if (options.input)
+        posix_spawn_file_actions_addopen(actions, STDIN_FILENO, options.input, O_RDONLY, 0);
+    if (options.is_quiet)
+        posix_spawn_file_actions_addopen(actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    if (options.output)
+        posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, options.output,
+                                         O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    else
+        posix_spawn_file_actions_adddup2(actions, STDERR_FILENO, STDOUT_FILENO);
+}
+
+const char *run_process(Strings arguments, ProcessOptions options)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawnattr_init(&attributes);
+    redirect(&actions, options);
+    posix_spawnattr_setflags(&attributes, options.seconds > 0 ? POSIX_SPAWN_SETPGROUP : 0);
+    PUSH(arguments, NULL);
+    pid_t pid;
+    int problem =
+        posix_spawnp(&pid, arguments.at[0], &actions, &attributes, (char **)arguments.at, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return problem ? formatted("could not be run: %s", strerror(problem))
+                   : await_child(pid, options.seconds);
+}
+
+/* The temporary files are the parent's, so no handler and no exit may remove them. */
+static _Noreturn void be_forked_child(bool (*work)(void *, Diagnostic *), void *context,
+                                      const char *message_path)
+{
+    setpgid(0, 0);
+    temporaries = NULL;
+    folder = "";
+    signal(SIGTERM, SIG_DFL);
+    signal(SIGTTOU, SIG_IGN);
+    Diagnostic error = {0};
+    if (work(context, &error))
+        _exit(EXIT_SUCCESS);
+    write_file(message_path, &(Text){(char *)error.message, strlen(error.message), 0}, &error);
+    _exit(EXIT_FAILURE);
+}
+
+const char *run_forked(bool (*work)(void *context, Diagnostic *error), void *context,
+                       double seconds)
+{
+    static const char *message_path;
+    Diagnostic error;
+    if (!message_path && !(message_path = temporary_path("message", &error)))
+        return error.message;
+    remove(message_path);
+    pid_t pid = fork();
+    if (pid < 0)
+        return formatted("could not be run: %s", strerror(errno));
+    if (!pid)
+        be_forked_child(work, context, message_path);
+    setpgid(pid, pid);
+    const char *ending = await_child(pid, seconds);
+    Text message = {0};
+    return ending && read_file(message_path, &message, &error) ? text_finish(&message) : ending;
 }

@@ -11,8 +11,22 @@ const char *temporary_path(const char *name, Diagnostic *error);
 bool write_file(const char *path, const Text *text, Diagnostic *error);
 bool read_file(const char *path, Text *text, Diagnostic *error);
 
-/*
- * Runs a program with its standard output in `output_path`, or if that is NULL on standard error.
- * Gives NULL if it exits with 0, else how it ended: "was killed by signal 11 (Segmentation fault)".
+typedef struct {
+    const char *input;  /* NULL to share standard input */
+    const char *output; /* NULL for standard error */
+    bool is_quiet;      /* its standard error is dropped */
+    double seconds;     /* after which it is killed, with all that it started; 0 for no limit */
+} ProcessOptions;
+
+/* Gives NULL if it exits with 0, else how it ended: "was killed by signal 11 (Segmentation fault)".
  */
-const char *run_process(Strings arguments, const char *output_path);
+const char *run_process(Strings arguments, ProcessOptions options);
+/* The same for `work` in a copy of this process. Only files, and why it failed, come back. */
+const char *run_forked(bool (*work)(void *context, Diagnostic *error), void *context,
+                       double seconds);
+
+/* From now on SIGINT and SIGTERM end only the children. Call after `temporary_path`. */
+void survive_interruption(void);
+bool is_interrupted(void);
+/* On a clock that only goes forward. */
+double seconds_now(void);

@@ -1,7 +1,9 @@
 /*
  * The fixed part of the program that `--native` builds round a kernel; a `call` function for the
- * module follows it. Usage: driver FUNCTION INPUT OUTPUT. INPUT holds the arguments in the order of
- * the C parameters. OUTPUT gets the status, then every block with its size.
+ * module follows it. Usage: driver INPUT WEIGHTS OUTPUT FUNCTION TIMED LIMIT. INPUT holds the
+ * arguments in the order of the C parameters. OUTPUT gets the status, then every block with its
+ * size. TIMED is the seconds for timing.c, and LIMIT, unless it is 0, those after which the program
+ * ends itself.
  *
  * Each operand is a heap block of exactly its size, so that a sanitizer sees any overrun. With
  * -DIR_GUARD_PAGES it ends at a page that cannot be touched, which also catches masked accesses.
@@ -14,8 +16,8 @@
 #include <string.h>
 #ifdef IR_GUARD_PAGES
 #include <sys/mman.h>
-#include <unistd.h>
 #endif
+#include <unistd.h>
 
 /* Repeated, this is a NaN or a huge number in every type: an unwritten result cannot pass. */
 enum { POISON = 0x7F };
@@ -23,11 +25,14 @@ enum { POISON = 0x7F };
 typedef struct Block {
     int64_t size;
     char *bytes;
+    char *original; /* of an argument of a timed function */
     struct Block *next;
 } Block;
 
-static Block *blocks, **last_link = &blocks;
-static FILE *input;
+static Block *blocks, *last_block;
+static FILE *input, *output;
+static const char *weights_path, *output_path;
+static double timed_seconds;
 static char *weights;
 static size_t weights_size;
 
@@ -51,6 +56,9 @@ static char *allocate(size_t size)
                                                                           : start + room - size;
 }
 #define release(bytes) (void)(bytes)
+#elif defined(IR_TIMED)
+#define allocate(size) aligned_alloc(64, (size) / 64 * 64 + 64)
+#define release(bytes) free(bytes)
 #else
 #define allocate(size) malloc((size) ? (size) : 1)
 #define release(bytes) free(bytes)
@@ -65,9 +73,10 @@ void *driver_block(int count, const int64_t *factors)
                 "make a result of this size");
         size *= factors[i];
     }
-    Block *block = *last_link = calloc(1, sizeof *block);
+    Block *block = calloc(1, sizeof *block);
     require(block != NULL, "allocate memory");
-    last_link = &block->next;
+    *(last_block ? &last_block->next : &blocks) = block;
+    last_block = block;
     block->size = size;
     block->bytes = allocate((size_t)size);
     require(block->bytes != NULL, "allocate an operand");
@@ -87,12 +96,17 @@ void *driver_argument(void)
     int64_t size = driver_number(), first = driver_number();
     char *bytes = driver_block(1, &size);
     require(fread(bytes, 1, (size_t)size, input) == (size_t)size, "read the arguments");
+#ifdef IR_TIMED
+    last_block->original = malloc((size_t)size + 1);
+    require(last_block->original != NULL, "allocate memory");
+    memcpy(last_block->original, bytes, (size_t)size);
+#endif
     return bytes + first;
 }
 
-void driver_load_weights(const char *path)
+void driver_load_weights(void)
 {
-    FILE *file = fopen(path, "rb");
+    FILE *file = fopen(weights_path, "rb");
     require(file && !fseek(file, 0, SEEK_END), "open the weights");
     weights_size = (size_t)ftell(file);
     rewind(file);
@@ -101,22 +115,35 @@ void driver_load_weights(const char *path)
     fclose(file);
 }
 
+static void write_results(int64_t status)
+{
+    output = fopen(output_path, "wb");
+    require(output != NULL, "write the results");
+    fwrite(&status, sizeof status, 1, output);
+    for (Block *block = blocks; block; block = block->next) {
+        fwrite(&block->size, sizeof block->size, 1, output);
+        fwrite(block->bytes, 1, (size_t)block->size, output);
+    }
+}
+
 int main(int argc, char **argv)
 {
-    require(argc == 4 && (input = fopen(argv[2], "rb")), "open the arguments");
-    int64_t status = call(atoi(argv[1]));
+    require(argc == 7 && (input = fopen(argv[1], "rb")), "open the arguments");
+    weights_path = argv[2];
+    output_path = argv[3];
+    timed_seconds = atof(argv[5]);
+    alarm((unsigned)atoi(argv[6]));
+    int64_t status = call(atoi(argv[4]));
     fclose(input);
     free(weights);
 
-    FILE *output = fopen(argv[3], "wb");
-    require(output != NULL, "write the results");
-    fwrite(&status, sizeof status, 1, output);
+    if (!output)
+        write_results(status);
     while (blocks) {
         Block *block = blocks;
-        fwrite(&block->size, sizeof block->size, 1, output);
-        fwrite(block->bytes, 1, (size_t)block->size, output);
         blocks = block->next;
         release(block->bytes);
+        free(block->original);
         free(block);
     }
     require(!ferror(output) && !fclose(output) && !fflush(stdout), "write the results");
