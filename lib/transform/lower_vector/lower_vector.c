@@ -50,8 +50,11 @@ static void defer(Lowering *self, Op *op)
     for (int i = 0; i < op->num_operands; i++)
         if (is_split(self, operand(op, i)) && split_of(self, operand(op, i))->depth > depth)
             depth = split_of(self, operand(op, i))->depth;
+    bool is_joint = is_totalled_in_registers(self, op);
+    for (int i = 0; i < op->num_operands && has_trait(op, ELEMENTWISE); i++)
+        is_joint |= is_split(self, operand(op, i)) && split_of(self, operand(op, i))->is_joint;
     for (int i = 0; i < op->num_results; i++) {
-        *split_of(self, result(op, i)) = (Split){.is_derived = true, .depth = depth + 1};
+        *split_of(self, result(op, i)) = (Split){.is_derived = true, .is_joint = is_joint, .depth = depth + 1};
         /* One outer product after another, so that each loaded register is soon dead. */
         if (depth >= MAX_DEPTH || op->kind == VECTOR_OUTERPRODUCT)
             store_pieces(self, result(op, i));

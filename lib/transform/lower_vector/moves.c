@@ -40,12 +40,6 @@ Value *derive_insert(Lowering *self, Op *op, Ints position, int64_t count)
                             : build_strided_insert(at, written, rest, INTS(first));
 }
 
-/* A lane of a register of one of a shuffle's operands. */
-typedef struct {
-    Value *holder;
-    int64_t lane;
-} Origin;
-
 /* The operand that has this item of the shuffle, and the item's index in it. */
 static Value *shuffled_operand(const Op *op, int64_t item, int64_t *index)
 {
@@ -66,11 +60,10 @@ static Origin origin_of(Lowering *self, const Op *op, int64_t item)
 }
 
 /* One shuffle joins the first two registers that have any of the lanes, and one each further. */
-static Value *shuffle_registers(Lowering *self, Op *op, int64_t first, int count)
+Value *shuffle_registers(Builder *at, Origins list)
 {
-    Origin *origins = arena_alloc(sizeof *origins * (size_t)count);
-    for (int i = 0; i < count; i++)
-        origins[i] = origin_of(self, op, first + i);
+    Origin *origins = list.at;
+    int count = list.count;
     Value *joined = origins[0].holder, *next;
     do {
         Ints lanes = ints_iota(count);
@@ -82,7 +75,7 @@ static Value *shuffle_registers(Lowering *self, Op *op, int64_t first, int count
                                                       : 0;
         }
         Value *shuffled =
-            build_shuffle(place_for(self, result(op, 0)), joined, next ? next : joined, lanes);
+            build_shuffle(at, joined, next ? next : joined, lanes);
         bool is_complete = true;
         for (int i = 0; i < count; i++) {
             if (origins[i].holder == joined || origins[i].holder == next)
@@ -111,5 +104,8 @@ Value *derive_shuffle(Lowering *self, Op *op, Ints position, int64_t count)
         return piece_along(self, source, there, is_run ? there.count - 1 : -1, count);
     if (element_count(operand(op, 0)->type) == 1 || element_count(operand(op, 1)->type) == 1)
         return NULL;
-    return shuffle_registers(self, op, position.at[0], (int)count);
+    Origins origins = {0};
+    for (int i = 0; i < count; i++)
+        PUSH(origins, origin_of(self, op, position.at[0] + i));
+    return shuffle_registers(place_for(self, result(op, 0)), origins);
 }

@@ -202,7 +202,7 @@ Value *piece(Lowering *self, Value *vector, Ints position, int64_t count)
         known_piece(self, vector, piece_key(vector, position, count, position.count - 1));
     if (value)
         return value;
-    if (split->is_stored)
+    if (split->is_stored || (split->is_joint && count == 1 && LAST(shape_of(vector->type)) > 1))
         value = cut_stored(self, vector, position, count);
     else if (split->is_derived)
         value = derive_in_place(self, vector, position, count);
@@ -210,6 +210,16 @@ Value *piece(Lowering *self, Value *vector, Ints position, int64_t count)
         value = cut_piece(place_for(self, vector), vector, position, count);
     set_piece(self, vector, position, count, value);
     return value;
+}
+
+/* A lane need not leave its register to be repeated. */
+static Value *build_repeated(Builder *at, Value *element, int64_t count, bool is_joint)
+{
+    Op *extract = is_joint ? defined_by(element, VECTOR_EXTRACT) : NULL;
+    if (!extract)
+        return build_broadcast(at, element, piece_type(element->type, count));
+    int64_t lane = op_attr(extract, "static_position")->ints[0];
+    return build_shuffle(at, operand(extract, 0), operand(extract, 0), ints_filled((int)count, lane));
 }
 
 Value *piece_along(Lowering *self, Value *vector, Ints position, int dim, int64_t count)
@@ -222,7 +232,7 @@ Value *piece_along(Lowering *self, Value *vector, Ints position, int dim, int64_
         return value;
     if (dim < 0) {
         Value *element = piece(self, vector, position, 1);
-        value = build_broadcast(place_for(self, vector), element, piece_type(element->type, count));
+        value = build_repeated(place_for(self, vector), element, count, split_of(self, vector)->is_joint);
         /* The register takes the name, so that the C loads and broadcasts in one line. */
         if (defined_by(value, VECTOR_BROADCAST) && has_one_use(element) && element->op &&
             split_of(self, vector)->is_derived) {

@@ -20,7 +20,8 @@ typedef struct {
 typedef struct {
     bool is_derived; /* its op can build any piece; otherwise pieces are cut out of the value */
     bool is_stored;  /* every register-sized piece is in `pieces`, and the value itself will go */
-    int depth;       /* of derived vectors below it */
+    bool is_joint; /* a lone lane is best cut out of its register, which has to be built anyway */
+    int depth; /* of derived vectors below it */
     Map pieces;
 } Split;
 
@@ -74,10 +75,22 @@ bool can_split_access(const Op *op);
 Value *build_access_piece(Lowering *self, Op *op, Ints position, int64_t count);
 Value *derive_gather(Lowering *self, Op *op, Ints position, int64_t count);
 void lower_store(Lowering *self, Op *op);
+/* A lane of a register. */
+typedef struct {
+    Value *holder;
+    int64_t lane;
+} Origin;
+typedef VEC(Origin) Origins;
+
+Value *shuffle_registers(Builder *at, Origins origins);
 Value *derive_insert(Lowering *self, Op *op, Ints position, int64_t count);
 Value *derive_shuffle(Lowering *self, Op *op, Ints position, int64_t count);
 Value *derive_outer_product(Lowering *self, Op *op, Ints position, int64_t count);
 Value *derive_reduced(Lowering *self, Op *op, Ints position, int64_t count);
+/* A reduction across lanes, of which a register of results costs little more than one. */
+bool is_totalled_in_registers(const Lowering *self, const Op *op);
+/* Lane i of the result combines all of `rows[i]`, whose lanes are a power of two and no fewer. */
+Value *build_row_totals(Builder *at, OpKind combiner, Values rows);
 bool can_lower_contraction(const Op *op);
 void lower_contraction(Lowering *self, Op *op);
 /* sum + a * b, in one rounding where `--fp` and the target allow. */

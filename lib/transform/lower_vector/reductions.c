@@ -135,52 +135,99 @@ static Value *combined(Builder *at, OpKind kind, Value *sum, Value *term)
 
 static Value *build_lane_total(Builder *at, OpKind kind, Value *value)
 {
-    if (!is_vector(value->type))
-        return value;
     return build_value(at, VECTOR_REDUCTION, VALUES(value), value->type->element,
                        ATTRS({"kind", vector_kind_attr(kind)}));
 }
 
-Value *derive_reduced(Lowering *self, Op *op, Ints position, int64_t count)
+/* The terms that go into the element at `position` of a reduction's result. */
+typedef struct {
+    Value *vector;
+    Ints origin, space;
+    OpKind kind;
+    bool crosses_lanes;
+} Terms;
+
+static Terms terms_at(const Op *op, Ints position)
 {
-    Value *terms = operand(op, 0);
-    Ints shape = shape_of(terms->type), space = ints_filled(shape.count, 1),
-         origin = ints_filled(shape.count, 0);
+    Value *vector = operand(op, 0);
+    Ints shape = shape_of(vector->type);
     Ints reduced = op->kind == VECTOR_REDUCTION ? ints_iota(shape.count)
                                                 : attr_ints(op_attr(op, "reduction_dims"));
+    Terms terms = {vector, ints_filled(shape.count, 0), ints_filled(shape.count, 1),
+                   combiner_for(op_attr(op, "kind"), vector->type->element),
+                   ints_find(reduced, shape.count - 1) >= 0};
     for (int dim = 0, kept = 0; dim < shape.count; dim++)
         if (ints_find(reduced, dim) >= 0)
-            space.at[dim] = shape.at[dim];
+            terms.space.at[dim] = shape.at[dim];
         else
-            origin.at[dim] = position.at[kept++];
-    int last = shape.count - 1;
-    bool crosses_lanes = ints_find(reduced, last) >= 0;
-    if (crosses_lanes && count > 1)
-        return NULL;
-    OpKind kind = combiner_for(op_attr(op, "kind"), terms->type->element);
-    int64_t width =
-        crosses_lanes && !is_order_sensitive(self->context, kind) ? lanes_for(self, terms) : 1;
-    if (crosses_lanes)
-        space.at[last] = ceil_div(shape.at[last], width);
+            terms.origin.at[dim] = position.at[kept++];
+    return terms;
+}
 
-    /* Whole registers are combined lane by lane first; a shorter last one has its own total. */
-    Value *acc = op->num_operands > 1 ? piece(self, operand(op, 1), position, count) : NULL;
-    Value *sums[2] = {width > 1 ? NULL : acc, NULL};
-    Ints step = ints_filled(shape.count, 0);
+/* Combines the terms into `sum`, in runs of `width` lanes. Identities fill up a shorter last run. */
+static Value *combine_runs(Lowering *self, const Terms *terms, int64_t width, Value *sum)
+{
+    Type *type = piece_type(terms->vector->type->element, width);
+    Ints space = ints_copy(terms->space), step = ints_filled(space.count, 0);
+    LAST(space) = terms->crosses_lanes ? ceil_div(LAST(space), width) : 1;
     do {
-        Ints there = ints_copy(origin);
-        for (int dim = 0; dim < shape.count; dim++)
-            there.at[dim] += step.at[dim] * (dim == last ? width : 1);
-        int64_t lanes = crosses_lanes ? min_int(width, shape.at[last] - there.at[last]) : count;
-        Value *term = piece(self, terms, there, lanes),
-              **sum = &sums[crosses_lanes && lanes < width];
-        *sum = combined(builder_before(self->user), kind, *sum, term);
+        Ints there = ints_copy(terms->origin);
+        for (int dim = 0; dim < space.count; dim++)
+            there.at[dim] += step.at[dim] * (dim == space.count - 1 ? width : 1);
+        int64_t lanes =
+            terms->crosses_lanes ? min_int(width, LAST(terms->space) - LAST(there)) : width;
+        Value *term = piece(self, terms->vector, there, lanes);
+        Builder *at = builder_before(self->user);
+        if (lanes < width) {
+            Value *identities =
+                build_splat_constant(at, type, combiner_identity(terms->kind, type->element));
+            term = lanes == 1 ? build_vector_insert(at, term, identities, INTS(0))
+                              : build_strided_insert(at, term, identities, INTS(0));
+        }
+        sum = combined(at, terms->kind, sum, term);
     } while (ints_advance(step, space));
-    if (width == 1)
-        return sums[0];
+    return sum;
+}
+
+bool is_totalled_in_registers(const Lowering *self, const Op *op)
+{
+    Type *type = result(op, 0)->type;
+    if (op->kind != VECTOR_MULTI_REDUCTION || !is_vector(type))
+        return false;
+    Terms terms = terms_at(op, ints_filled(type->rank, 0));
+    return terms.crosses_lanes && !is_order_sensitive(self->context, terms.kind) &&
+           LAST(terms.space) > 1 && lanes_for(self, terms.vector) > 1 &&
+           storage_bytes(type->element) >= 4;
+}
+
+static Value *derive_totals(Lowering *self, Op *op, Ints position, int64_t count)
+{
+    Terms terms = terms_at(op, position);
+    int64_t width = 2;
+    while (width < max_int(count, min_int(LAST(terms.space), lanes_for(self, terms.vector))))
+        width *= 2;
+    Values rows = {0};
+    for (int i = 0; i < count; i++) {
+        terms = terms_at(op, moved(position, position.count - 1, i));
+        PUSH(rows, combine_runs(self, &terms, width, NULL));
+    }
+    Value *acc = piece(self, operand(op, 1), position, count);
     Builder *at = builder_before(self->user);
-    for (int i = 0; i < 2; i++)
-        if (sums[i])
-            acc = combined(at, kind, acc, build_lane_total(at, kind, sums[i]));
-    return acc;
+    return build_binary(at, terms.kind, acc, build_row_totals(at, terms.kind, rows));
+}
+
+Value *derive_reduced(Lowering *self, Op *op, Ints position, int64_t count)
+{
+    Terms terms = terms_at(op, position);
+    if (terms.crosses_lanes && count > 1)
+        return is_totalled_in_registers(self, op) ? derive_totals(self, op, position, count) : NULL;
+    Value *acc = op->num_operands > 1 ? piece(self, operand(op, 1), position, count) : NULL;
+    if (!terms.crosses_lanes || is_order_sensitive(self->context, terms.kind))
+        return combine_runs(self, &terms, count, acc);
+    int64_t width = min_int(lanes_for(self, terms.vector), LAST(terms.space));
+    if (width == 1)
+        return combine_runs(self, &terms, 1, acc);
+    Value *sums = combine_runs(self, &terms, width, NULL);
+    Builder *at = builder_before(self->user);
+    return combined(at, terms.kind, acc, build_lane_total(at, terms.kind, sums));
 }

@@ -1,4 +1,5 @@
-/* A square of registers is transposed in log2(n) rounds of two-register shuffles. */
+/* Transposing or summing a square of registers takes log2(n) rounds of two-register shuffles. */
+#include "dialect/arith/build.h"
 #include "support/integer.h"
 #include "transform/lower_vector/pieces.h"
 
@@ -17,6 +18,11 @@ static Ints shuffle_lanes(int count, int distance, int group, bool is_upper)
                 (lane & ~distance) + is_upper * distance + (lane & distance ? count : 0);
     }
     return lanes;
+}
+
+static int group_for(int size, Type *element)
+{
+    return size >= 4 && GROUP_BYTES / storage_bytes(element) == 4 ? 4 : 0;
 }
 
 /* A row of fewer lanes than the square's side repeats its last. */
@@ -46,7 +52,7 @@ Value *derive_transposed(Lowering *self, Value *vector, Ints position, int dim, 
     }
     /* Asked for each column in turn, this builds only that column's tree; equal shuffles merge. */
     Builder *at = place_for(self, vector);
-    int group = size >= 4 && GROUP_BYTES / storage_bytes(vector->type->element) == 4 ? 4 : 0;
+    int group = group_for(size, vector->type->element);
     for (int distance = 1; distance < size; distance *= 2) {
         int deciding = group && distance < 4 ? 3 - distance : distance;
         Ints chosen = shuffle_lanes(size, distance, group, (column & deciding) != 0);
@@ -54,4 +60,27 @@ Value *derive_transposed(Lowering *self, Value *vector, Ints position, int dim, 
             rows.at[i] = build_shuffle(at, rows.at[i], rows.at[i + distance], chosen);
     }
     return build_strided_extract(at, rows.at[0], INTS(0), INTS(count));
+}
+
+Value *build_row_totals(Builder *at, OpKind combiner, Values rows)
+{
+    Type *type = rows.at[0]->type;
+    int width = (int)type->shape[0], size = 2;
+    while (size < rows.count)
+        size *= 2;
+    for (int distance = 1; distance < size; distance *= 2)
+        for (int i = 0; i < rows.count; i += 2 * distance) {
+            Value *a = rows.at[i], *b = i + distance < rows.count ? rows.at[i + distance] : a;
+            int group = group_for(width, type->element);
+            Value *lower = build_shuffle(at, a, b, shuffle_lanes(width, distance, group, false));
+            Value *upper = build_shuffle(at, a, b, shuffle_lanes(width, distance, group, true));
+            rows.at[i] = build_binary(at, combiner, lower, upper);
+        }
+    Value *totals = rows.at[0];
+    for (width /= 2; width >= size; width /= 2) {
+        Value *lower = build_strided_extract(at, totals, INTS(0), INTS(width));
+        Value *upper = build_strided_extract(at, totals, INTS(width), INTS(width));
+        totals = build_binary(at, combiner, lower, upper);
+    }
+    return build_strided_extract(at, totals, INTS(0), INTS(rows.count));
 }

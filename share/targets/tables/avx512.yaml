@@ -55,6 +55,19 @@ tables:
   float:
     shuffle: ${mm}_permutex2var_${s}($0, $2, $1)
     compare: ${mm}_cmp_${s}_mask($0, $1, $2)
+    pick: ${blend}($2, $1, $0)
+    keeping nan *: |
+      /* NaN where either is. */
+      ${type} ir_$*imum_${name}(${type} a, ${type} b)
+      {
+          return ${mm}_mask_$*_${s}(a, ${compare ord}(a, a), a, b);
+      }
+    skipping nan *: |
+      /* NaN only where both are. */
+      ${type} ir_$*num_${name}(${type} a, ${type} b)
+      {
+          return ${mm}_mask_$*_${s}(a, ${compare ord}(b, b), a, b);
+      }
 
   integer:
     compare eq: ${mm}_cmpeq_${s}_mask($0, $1)
