@@ -12,7 +12,7 @@
 /* Every step walks the whole module, so past this many products the bare filter tiles them. */
 enum { MAX_SPELLED_OUT = 16 };
 
-static void write_level(Text *yaml, const char *match, Level level, const char *tag)
+static void write_level(Text *yaml, const char *match, Level level, int lane_dim, const char *tag)
 {
     Ints peeled = {0};
     for (int loop = 0; loop < level.sizes.count; loop++)
@@ -21,6 +21,8 @@ static void write_level(Text *yaml, const char *match, Level level, const char *
     text_printf(yaml, "- tile: {%s, sizes: [%s]", match, ints_text(level.sizes));
     if (!ints_equal(level.order, ints_iota(level.order.count)))
         text_printf(yaml, ", interchange: [%s]", ints_text(level.order));
+    if (lane_dim >= 0)
+        text_printf(yaml, ", lane-dim: %d", lane_dim);
     text_printf(yaml, ", peel: [%s], set-tag: %s}\n", ints_text(peeled), tag);
 }
 
@@ -29,7 +31,7 @@ static void write_tiling(Text *yaml, const char *match, int number, TilePlan pla
     for (int level = 0; level < plan.levels.count; level++) {
         const char *tag =
             formatted("%s%d", level + 1 < plan.levels.count ? "block" : "tile", number);
-        write_level(yaml, match, plan.levels.at[level], tag);
+        write_level(yaml, match, plan.levels.at[level], level ? -1 : plan.lane_dim, tag);
         match = formatted("tag: [%s, %s.tail]", tag, tag);
     }
 }
@@ -91,5 +93,6 @@ bool plan_and_run(Op *module, int64_t threads, Text *yaml, Schedule *schedule, D
     Planner self = {module, yaml, schedule, error, false};
     return add_graph_steps(&self) && (threads < 2 || add_threads(&self, threads)) &&
            add_tiling(&self) && add_steps(&self, "- pad: {}\n", false) &&
+           (!self.has_applied || add_steps(&self, "- rewrite: {do: merge-loops}\n", false)) &&
            add_steps(&self, "- vectorize: {}\n- lower-vector: {}\n", true);
 }

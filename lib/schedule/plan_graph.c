@@ -35,10 +35,13 @@ typedef struct {
 } GraphStep;
 
 static const GraphStep graph_steps[] = {
+    {.step = "rewrite: {do: to-tensors}"},
     {.step = "rewrite: {do: decompose-interface}"},
     {.step = "rewrite: {do: fold-transpose}"},
     {.add = add_winograd},
     {.step = "fuse: {}"},
+    {.step = "pack: {do: pairs}"},
+    {.step = "rewrite: {do: merge-loops}"},
 };
 
 bool add_graph_steps(Planner *self)

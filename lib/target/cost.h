@@ -13,19 +13,29 @@ typedef struct {
     Ints order;
 } Level;
 
+/* On a structured op: the loop that is to run along the lanes. */
+#define LANE_DIM_ATTR "ir.lane_dim"
+
+/* The row that multiplies both signed halves of two i32 and adds the products. */
+#define PAIR_PRODUCTS_ROW "pair products"
+
 /* How the op's innermost work maps to registers. */
 typedef struct {
     int lane_loop; /* runs along the lanes; -1 if the op has no loops */
     int64_t lanes;
-    bool has_reuse; /* each load feeds several accumulators, as in a matrix product */
-    Level tile;     /* the points that one straight piece of vector code covers */
+    bool has_reuse;  /* each load feeds several accumulators, as in a matrix product */
+    bool is_unusual; /* a tile of the op would not choose this lane loop by itself */
+    Level tile;      /* the points that one straight piece of vector code covers */
 } VectorPlan;
 
 /* Cache blocks, if they pay, then register tiles with their reductions whole. */
 typedef struct {
     VEC(Level) levels;
+    int lane_dim; /* for the tiles to remember, or -1 */
 } TilePlan;
 
+/* It is in a loop, or is the remainder of one. A thread's share is not a tile. */
+bool is_tile(const Op *op);
 VectorPlan plan_vectors(const Target *target, FpMode fp, Op *op);
 TilePlan plan_tiles(const Target *target, FpMode fp, Op *op);
 
@@ -51,3 +61,4 @@ int64_t packing_budget(const Target *target);
 bool packing_pays(const Target *target, int64_t bytes, int64_t reuse, bool is_transposed);
 /* What the model takes a size to be: its bound if it has one, else something large. */
 int64_t assumed_size(Expr *size);
+Ints assumed_extents(const Structured *s);

@@ -51,7 +51,7 @@ static Level plan_blocks(const Target *target, const Structured *s, const Vector
 {
     int index = vector_operand(s, plan->lane_loop);
     Level blocks = {ints_filled(s->num_loops, 0), ints_iota(s->num_loops)};
-    if (!plan->has_reuse || index < 0)
+    if (!plan->has_reuse || index < 0 || has_loop(sequential_loops(s), plan->lane_loop))
         return blocks;
     LoopSet followed = loops_of_operand(s, index), sequential = sequential_loops(s);
     int64_t room = packing_budget(target) / storage_bytes(element_of(operand(s->op, index)->type));
@@ -100,7 +100,7 @@ TilePlan plan_tiles(const Target *target, FpMode fp, Op *op)
     Structured s = structured_of(op);
     Exprs extents = loop_extents(&s);
     VectorPlan vectors = plan_vectors(target, fp, op);
-    TilePlan plan = {0};
+    TilePlan plan = {.lane_dim = -1};
     Level rows;
     if (plan_row_blocks(target, fp, op, &rows, &(Ops){0})) {
         PUSH(plan.levels, rows);
@@ -108,6 +108,7 @@ TilePlan plan_tiles(const Target *target, FpMode fp, Op *op)
     }
     if (vectors.lane_loop < 0 || (vectors.lanes == 1 && !vectors.has_reuse))
         return plan;
+    plan.lane_dim = vectors.is_unusual ? vectors.lane_loop : -1;
     add_level(&plan, plan_blocks(target, &s, &vectors, extents), extents);
     for (int loop = 0; loop < s.num_loops; loop++)
         if (has_loop(sequential_loops(&s), loop))

@@ -118,6 +118,13 @@ def add_pointwise(p: Program, repeats: bool = False) -> None:
     p.values += p.structured(head, listed([value for value, _ in reads]), [init], region)
 
 
+def add_short_product(p: Program) -> None:
+    m, n, k = p.sizes(3)
+    cast = p.choices.pick(["", "", " {cast = #linalg.type_fn<cast_unsigned>}"])
+    factors = [p.operand(shape, p.choices.pick(["i8", "i16"])) for shape in ([m, k], [k, n])]
+    p.named(f"matmul{cast}", factors, p.init([m, n], "i32", True))
+
+
 def provoke(p: Program, row: str) -> None:
     """Adds ops that the row is likely to change."""
     anything: Add = p.choices.pick([add_elementwise, add_generic, add_product, add_pointwise])
@@ -127,6 +134,8 @@ def provoke(p: Program, row: str) -> None:
         "transpose-matmul": [add_product],
         "fold-transpose": [add_pointwise, anything],
         "flatten": [add_elementwise],
+        "merge-loops": [anything],
+        "pairs": [add_short_product],
         "erase-inputs": [lambda p: add_pointwise(p, repeats=True)],
         "dps": [add_any_padding],
         "insert-to-copy": [add_insertion],

@@ -223,6 +223,9 @@ bool prepare_module(Op *module, const Target *target, FpMode fp, PreparedModule 
     if (!settle_all(&self))
         return false;
     drop_unused_symbols(module, is_definition);
+    Ops functions = defined_functions(module);
+    for (int i = 0; i < functions.count; i++)
+        join_pair_products(target, functions.at[i]);
     normalize_module(module);
     *prepared = collect(&self);
     return true;

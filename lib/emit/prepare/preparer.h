@@ -135,3 +135,9 @@ typedef struct {
 
 /* Sets each `offset` and returns the total size, which saturates at INT64_MAX. */
 int64_t pack_intervals(Interval *const *intervals, int count);
+
+/* pairs.c */
+
+/* Each such sum gets the words as operands and the row's key as name, so nothing may fold it after.
+ */
+void join_pair_products(const Target *target, Op *function);

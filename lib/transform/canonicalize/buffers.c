@@ -12,6 +12,7 @@ static bool find_writers(Value *memref, Ops *users)
         bool is_view = op->kind == MEMREF_SUBVIEW || op->kind == MEMREF_CAST;
         bool is_target = op->kind == MEMREF_STORE || op->kind == MEMREF_COPY ||
                          op->kind == VECTOR_STORE || op->kind == VECTOR_TRANSFER_WRITE ||
+                         op->kind == BUFFERIZATION_MATERIALIZE_IN_DESTINATION ||
                          (op->kind == LINALG_NAMED && op->num_operands == 2);
         PUSH(*users, op);
         if (is_view ? !find_writers(result(op, 0), users)

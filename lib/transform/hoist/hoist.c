@@ -39,6 +39,17 @@ void guard_loop(Hoister *self)
     self->is_guarded = true;
 }
 
+/* Moves the only user of a carried value above the loop, which carries its result instead. */
+static void carry_result_of(Op *user, Op *loop, int index)
+{
+    Value *carried = for_carried(loop, index);
+    carried->type = result(loop, index)->type = result(user, 0)->type;
+    set_operand(user, 0, for_init(loop, index));
+    replace_uses(result(user, 0), carried);
+    move_op(user, builder_before(loop));
+    set_operand(loop, FOR_BOUNDS + index, result(user, 0));
+}
+
 /* From the second trip on, the extract gives back just what was broadcast. */
 static bool hoist_broadcast(Hoister *self, int index)
 {
@@ -59,12 +70,8 @@ static bool hoist_broadcast(Hoister *self, int index)
         move_out_of_loop(operand(extract, i), loop);
     Op *after = build_clone(builder_after(loop), broadcast, NULL);
     replace_uses(result(loop, index), result(after, 0));
-    carried->type = result(loop, index)->type = result(extract, 0)->type;
     set_operand(after, 0, result(loop, index));
-    set_operand(extract, 0, for_init(loop, index));
-    replace_uses(result(extract, 0), carried);
-    move_op(extract, builder_before(loop));
-    set_operand(loop, FOR_BOUNDS + index, result(extract, 0));
+    carry_result_of(extract, loop, index);
     set_operand(op_body(loop)->last, index, operand(broadcast, 0));
     if (!op_has_uses(broadcast))
         erase_op(broadcast);
@@ -180,6 +187,24 @@ static Op *hoist_lane_sum(const Context *context, Op *loop, int index)
     return loop;
 }
 
+/* The loop carries a vector the way that its body works on it. */
+static bool hoist_transposes(Op *loop, int index)
+{
+    Value *carried = for_carried(loop, index);
+    Op *there = has_one_use(carried) ? carried->uses->user : NULL;
+    Op *back = defined_by(for_yielded(loop, index), VECTOR_TRANSPOSE);
+    if (!there || !back || there == back || there->kind != VECTOR_TRANSPOSE ||
+        !ints_equal(attr_ints(op_attr(there, "permutation")),
+                    ints_inverse(attr_ints(op_attr(back, "permutation")))))
+        return false;
+    Op *after = build_clone(builder_after(loop), back, NULL);
+    replace_uses(result(loop, index), result(after, 0));
+    set_operand(after, 0, result(loop, index));
+    carry_result_of(there, loop, index);
+    set_operand(op_body(loop)->last, index, operand(back, 0));
+    return true;
+}
+
 static bool hoist_from(const Context *context, Op *loop)
 {
     Hoister self = {.loop = loop, .only_accumulators = true};
@@ -188,7 +213,10 @@ static bool hoist_from(const Context *context, Op *loop)
             self.loop = hoist_lane_sum(context, self.loop, i);
     hoist_memref_places(&self);
     hoist_tensor_places(&self);
-    return self.loop != loop;
+    bool has_changed = self.loop != loop;
+    for (int i = 0; i < self.loop->num_results; i++)
+        has_changed |= hoist_transposes(self.loop, i);
+    return has_changed;
 }
 
 /* Each round lifts an accumulator through one more loop of a nest. */

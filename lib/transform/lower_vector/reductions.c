@@ -164,7 +164,8 @@ static Terms terms_at(const Op *op, Ints position)
     return terms;
 }
 
-/* Combines the terms into `sum`, in runs of `width` lanes. Identities fill up a shorter last run. */
+/* Combines the terms into `sum`, in runs of `width` lanes. Identities fill up a shorter last run.
+ */
 static Value *combine_runs(Lowering *self, const Terms *terms, int64_t width, Value *sum)
 {
     Type *type = piece_type(terms->vector->type->element, width);
@@ -200,20 +201,37 @@ bool is_totalled_in_registers(const Lowering *self, const Op *op)
            storage_bytes(type->element) >= 4;
 }
 
+/* The reduction of the same kind that gives only `op` its start, as a loop does its remainder. */
+static Op *earlier_part(const Lowering *self, const Op *op)
+{
+    Op *earlier = defined_by(operand(op, 1), VECTOR_MULTI_REDUCTION);
+    return earlier && earlier->block == op->block && has_one_use(operand(op, 1)) &&
+                   op_attr(earlier, "kind") == op_attr(op, "kind") &&
+                   is_totalled_in_registers(self, earlier)
+               ? earlier
+               : NULL;
+}
+
 static Value *derive_totals(Lowering *self, Op *op, Ints position, int64_t count)
 {
-    Terms terms = terms_at(op, position);
+    Ops parts = {0};
     int64_t width = 2;
-    while (width < max_int(count, min_int(LAST(terms.space), lanes_for(self, terms.vector))))
-        width *= 2;
-    Values rows = {0};
-    for (int i = 0; i < count; i++) {
-        terms = terms_at(op, moved(position, position.count - 1, i));
-        PUSH(rows, combine_runs(self, &terms, width, NULL));
+    for (Op *part = op; part && parts.count < 2; part = earlier_part(self, part)) {
+        Value *terms = operand(part, 0);
+        while (width < max_int(count, min_int(LAST(shape_of(terms->type)), lanes_for(self, terms))))
+            width *= 2;
+        PUSH(parts, part);
     }
-    Value *acc = piece(self, operand(op, 1), position, count);
+    Values rows = ZEROED(Values, (int)count);
+    for (int i = 0; i < count; i++)
+        for (int j = parts.count - 1; j >= 0; j--) {
+            Terms terms = terms_at(parts.at[j], moved(position, position.count - 1, i));
+            rows.at[i] = combine_runs(self, &terms, width, rows.at[i]);
+        }
+    Value *acc = piece(self, operand(LAST(parts), 1), position, count);
     Builder *at = builder_before(self->user);
-    return build_binary(at, terms.kind, acc, build_row_totals(at, terms.kind, rows));
+    OpKind kind = terms_at(op, position).kind;
+    return build_binary(at, kind, acc, build_row_totals(at, kind, rows));
 }
 
 Value *derive_reduced(Lowering *self, Op *op, Ints position, int64_t count)

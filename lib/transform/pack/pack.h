@@ -28,6 +28,10 @@ bool pack_as_planned(const Context *context, Op *op, Packed *made, Diagnostic *w
 bool transpose_packing(Op *op, int64_t index, Ints outer, Ints inner, Packed *made,
                        Diagnostic *why);
 
+/* Puts two neighbours of each short integer factor in one i32, for targets that multiply both. */
+bool pack_pairs(Op *op, Op **made, Diagnostic *why);
+bool pairs_pay(const Context *context, Op *op);
+
 /* How many results of the map are just this loop; -1 if it is part of a longer expression. */
 int plain_uses(AffineMap *map, int64_t loop);
 

@@ -116,10 +116,23 @@ static bool apply_lower_unpack(const Context *context, Op *op, const void *given
     return true;
 }
 
+static bool wants_pairs(const Context *context, Op *op, const void *given)
+{
+    return wants_structured(context, op, given) && pairs_pay(context, op);
+}
+
+static bool apply_pairs(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    (void)context;
+    (void)given;
+    return pack_pairs(op, &op, why);
+}
+
 static const Row rows[] = {
     {"op", "sizes", .wants = wants, .apply = apply},
     {"greedy", "sizes! next-multiple-of inner-order", .wants = wants, .apply = apply_greedy},
     {"transpose", "operand! outer-perm inner-perm", .wants = wants, .apply = apply_transpose},
+    {"pairs", .wants = wants_pairs, .apply = apply_pairs},
     {"lower-pack", .wants = wants_pack, .apply = apply_lower_pack},
     {"lower-unpack", .wants = wants_unpack, .apply = apply_lower_unpack},
     {0},

@@ -85,7 +85,7 @@ bool pack_operands(const Context *context, Op *op, Diagnostic *why)
     VectorPlan plan = plan_vectors(context->target, context->fp, op);
     LoopSet sequential = sequential_loops(&s);
     if (!op->num_results || !sequential || plan.lane_loop < 0 ||
-        has_loop(sequential, plan.lane_loop))
+        (has_loop(sequential, plan.lane_loop) && !plan.has_reuse))
         return refuse(why, op,
                       "only a reduction on tensors that reuses vectors gains by packing; to pad "
                       "it, give --dims");
@@ -97,7 +97,7 @@ bool pack_operands(const Context *context, Op *op, Diagnostic *why)
             input->type->layout)
             continue;
         PaddedTile tile = describe_tile(op, i, lane_dim, plan.lanes);
-        if (tile.permutation.count && plan.lanes == 1)
+        if (tile.permutation.count ? plan.lanes == 1 : has_loop(sequential, plan.lane_loop))
             continue;
         Ops loops = hoistable_loops(&tile, op, MAX_HOIST);
         loops.count = choose_depth(context, &tile, op, loops);

@@ -3,6 +3,7 @@
  *
  *   add : 4x6    =>   collapse_shape, add : 24, expand_shape         (flattened)
  *   add : 1x6    =>   collapse_shape, add : 6, expand_shape          (without unit dims)
+ *   sum : 9x7x7  =>   collapse_shape, sum : 9x49                     (merged)
  */
 #include "dialect/memref/layout.h"
 #include "ir/rewriter.h"
@@ -10,6 +11,8 @@
 #include "transform/common/legality.h"
 #include "transform/common/reshapes.h"
 #include "transform/common/size_checks.h"
+#include "transform/pack/pack.h"
+#include "transform/rewrite/merge_loops.h"
 #include "transform/rewrite/remake.h"
 #include "transform/rewrite/rewrite.h"
 
@@ -39,13 +42,15 @@ static Value *build_lowered(Builder *at, Value *whole, const Lowering *how)
     if (how->kept.count == how->part.sizes.count)
         return whole;
     DimGroups groups = groups_round(how->kept, whole->type->rank);
-    if (!defined_by(whole, TENSOR_EMPTY))
+    Value *filler = fill_value_of(whole);
+    if (!filler && !defined_by(whole, TENSOR_EMPTY))
         return build_collapse_shape(at, whole, groups);
     Exprs sizes = constant_exprs(ints_filled(groups.count, 1));
     for (int i = 0; i < groups.count; i++)
         for (int j = 0; j < groups.at[i].count; j++)
             sizes.at[i] = expr_mul(sizes.at[i], how->part.sizes.at[groups.at[i].at[j]]);
-    return build_empty(at, sizes, whole->type->element);
+    Value *empty = build_empty(at, sizes, whole->type->element);
+    return filler ? build_fill(at, filler, empty) : empty;
 }
 
 static Value *build_restored(Builder *at, Value *lowered, Value *init, const Lowering *how)
@@ -227,4 +232,63 @@ bool drop_unit_dims(Op *op, bool via_slices, Op **made, Diagnostic *why)
         return false;
     *made = changes ? replace_by_lowered(&s, how, reductions, point) : op;
     return true;
+}
+
+/* A window of one point moves nothing: `i + k` is then `i`. */
+static AffineMap *without_unit_windows(const Structured *s, int index, Exprs extents)
+{
+    Exprs point = ZEROED(Exprs, s->num_loops),
+          positions = exprs_copy(map_results(s->maps.at[index]));
+    for (int loop = 0; loop < s->num_loops; loop++)
+        point.at[loop] = expr_is(extents.at[loop], 1) ? expr_constant(0) : expr_dim(loop);
+    for (int dim = 0; dim < positions.count; dim++) {
+        Expr *position = expr_substitute(positions.at[dim], point, (Exprs){0});
+        if (position->kind == EXPR_DIM &&
+            extent_of(operand(s->op, index), dim) == extents.at[position->number])
+            positions.at[dim] = position;
+    }
+    return affine_map(s->num_loops, 0, positions);
+}
+
+Adjacency adjacency_of(const Structured *s, int index, int outer, int inner)
+{
+    AffineMap *map = without_unit_windows(s, index, loop_extents(s));
+    int outer_uses = plain_uses(map, outer), inner_uses = plain_uses(map, inner);
+    if (!outer_uses && !inner_uses)
+        return ABSENT;
+    Type *type = operand(s->op, index)->type;
+    if (outer_uses != 1 || inner_uses != 1 || !is_tensor(type) || type->layout)
+        return UNMERGEABLE;
+    if (map_find_dim(map, inner) == map_find_dim(map, outer) + 1)
+        return ADJACENT;
+    return map == s->maps.at[index] ? APART : UNMERGEABLE;
+}
+
+Op *merge_loops(Op *op, int outer, int inner)
+{
+    Structured s = structured_of(op);
+    Exprs extents = loop_extents(&s), point = ZEROED(Exprs, s.num_loops);
+    LoopSet reductions = 0;
+    for (int loop = 0; loop < s.num_loops; loop++) {
+        point.at[loop] = expr_dim(loop - (loop > outer));
+        if (loop != outer && is_reduction(&s, loop))
+            reductions |= loop_bit(point.at[loop]->number);
+    }
+    Lowerings how = {0};
+    for (int i = 0; i < s.maps.count; i++) {
+        AffineMap *map = without_unit_windows(&s, i, extents);
+        Lowering lowering = {.part = all_of(&s, i)};
+        Exprs positions = {0};
+        for (int dim = 0; dim < map->count; dim++) {
+            if (map->results[dim] == expr_dim(outer))
+                continue;
+            PUSH(lowering.kept, dim);
+            PUSH(positions, expr_substitute(map->results[dim], point, (Exprs){0}));
+        }
+        lowering.map = affine_map(s.num_loops - 1, 0, positions);
+        PUSH(how, lowering);
+    }
+    point.at[outer] = expr_binary(EXPR_FLOORDIV, point.at[inner], extents.at[inner]);
+    point.at[inner] = expr_binary(EXPR_MOD, point.at[inner], extents.at[inner]);
+    return replace_by_lowered(&s, how, reductions, point);
 }

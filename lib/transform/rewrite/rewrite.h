@@ -14,6 +14,13 @@ bool flatten_elementwise(Op *op, Op **made, Diagnostic *why);
 /* Drops the loops of extent 1, and the dims of size 1 that only they index. */
 bool drop_unit_dims(Op *op, bool via_slices, Op **made, Diagnostic *why);
 
+/* Makes one loop of those that are too short to fill the lanes alone, if there are such. */
+bool merge_short_loops(const Context *context, Op *op, Op **made, Diagnostic *why);
+
+bool works_on_memrefs(const Op *op);
+/* The op works on the tensors that its memrefs hold, and its results are put back. */
+bool lift_to_tensors(Op *op, Op **made, Diagnostic *why);
+
 bool erase_unneeded_inputs(Op *op, Op **made, Diagnostic *why);
 /* A structured op that contracts one loop of two inputs, each of at least two dims. */
 bool is_matmul(Op *op);

@@ -63,6 +63,7 @@ static bool wants_convolution(const Context *context, Op *op, const void *given)
 PLAIN_ROW(apply_im2col, convert_to_im2col, Columns)
 PLAIN_ROW(apply_decompose_interface, decompose_softmax, Ops)
 PLAIN_ROW(apply_flatten, flatten_elementwise, Op *)
+PLAIN_ROW(apply_to_tensors, lift_to_tensors, Op *)
 PLAIN_ROW(apply_erase_inputs, erase_unneeded_inputs, Op *)
 PLAIN_ROW(apply_fold_transpose, fold_transposes, Op *)
 PLAIN_ROW(apply_dps, rewrite_with_destination, Op *)
@@ -120,6 +121,7 @@ static bool is_slice_of(const Op *op, bool of_pad)
     }
 
 WANTS(wants_generic, op->kind == LINALG_GENERIC)
+WANTS(wants_memrefs, works_on_memrefs(op))
 WANTS(wants_softmax, op->kind == LINALG_SOFTMAX)
 WANTS(wants_matmul, has_trait(op, STRUCTURED) && is_matmul(op))
 WANTS(wants_flattenable, has_trait(op, STRUCTURED) && structured_of(op).num_loops > 1)
@@ -134,6 +136,12 @@ static bool apply_specialize(const Context *context, Op *op, const void *given, 
 {
     (void)given;
     return specialize(context, op, &op, why);
+}
+
+static bool apply_merge_loops(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    (void)given;
+    return merge_short_loops(context, op, &op, why);
 }
 
 static bool apply_transpose_matmul(const Context *context, Op *op, const void *given,
@@ -195,6 +203,8 @@ static const Row rows[] = {
     {"transpose-matmul", "input", .wants = wants_matmul, .apply = apply_transpose_matmul},
     {"fold-transpose", "", .wants = wants_rearranged_input, .apply = apply_fold_transpose},
     {"flatten", "", .wants = wants_flattenable, .apply = apply_flatten},
+    {"merge-loops", "", .wants = wants_flattenable, .apply = apply_merge_loops},
+    {"to-tensors", "", .wants = wants_memrefs, .apply = apply_to_tensors},
     {"unit-dims", "via", .wants = wants_generic, .apply = apply_unit_dims},
     {"erase-inputs", "", .wants = wants_generic, .apply = apply_erase_inputs},
     {"dps", "", .wants = wants_destination, .apply = apply_dps},

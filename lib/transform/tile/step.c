@@ -12,7 +12,7 @@ typedef struct {
     Strings sizes;
     Ints interchange, peel, overlap, scalable;
     Strings loop_tags, distribute, procs, proc_ids, num_threads, mapping;
-    int64_t dim, target_size, divisor, total_threads, bit_alignment, threads;
+    int64_t dim, target_size, divisor, total_threads, bit_alignment, threads, lane_dim;
 } TileOptions;
 
 static const Option options[] = {
@@ -23,6 +23,7 @@ static const Option options[] = {
     OPTION(TileOptions, peel, INTS,
            "loops whose remainder gets its own copy, so that full tiles are static"),
     OPTION(TileOptions, overlap, INTS, "loops whose last tile moves back until it is full"),
+    OPTION(TileOptions, lane_dim, INT, "the loop that ir-vectorize is to run along the lanes"),
     OPTION(TileOptions, scalable, FLAGS, "per loop, whether its size is times vector.vscale"),
     OPTION(TileOptions, loop_tags, STRINGS, "tags for the loops made, outermost first"),
     OPTION(TileOptions, distribute, STRINGS,
@@ -130,10 +131,18 @@ static bool chosen_tiling(Op *op, const TileOptions *chosen, Tiling *tiling, Dia
     return true;
 }
 
+static void set_lane_dim(Ops tiles, int64_t loop)
+{
+    for (int i = 0; i < tiles.count && loop >= 0; i++)
+        if (has_trait(tiles.at[i], STRUCTURED) && loop < structured_of(tiles.at[i]).num_loops)
+            set_attr(tiles.at[i], LANE_DIM_ATTR, i64_attr(loop));
+}
+
 /* Cache blocks first, if there are any, and then register tiles within each. */
 static bool tile_as_planned(const Context *context, Op *op, const TileOptions *chosen,
                             Diagnostic *why)
 {
+    set_lane_dim((Ops){&op, 1, 0}, chosen->lane_dim);
     TilePlan plan = plan_tiles(context->target, context->fp, op);
     if (!plan.levels.count)
         return context->is_explicit || refuse(why, op, "the cost model finds no tiling that pays");
@@ -151,6 +160,7 @@ static bool tile_as_planned(const Context *context, Op *op, const TileOptions *c
         }
         ops = tiles;
     }
+    set_lane_dim(ops, plan.lane_dim);
     return true;
 }
 
@@ -164,7 +174,11 @@ static bool tile_for_workers(const Context *context, Op *op, const TileOptions *
     for (int loop = 0; loop < tiling.shares.count; loop++)
         if (has_loop(tiling.peeled, loop) && tiling.shares.at[loop].method != SHARE_NONE)
             return refuse(why, op, "cannot peel loop %d, which workers share", loop);
-    return tile_op(context, op, tiling, &(Tiled){0}, why);
+    Tiled tiled;
+    if (!tile_op(context, op, tiling, &tiled, why))
+        return false;
+    set_lane_dim(tiled.tiles, chosen->lane_dim);
+    return true;
 }
 
 static bool apply_for(const Context *context, Op *op, const void *given, Diagnostic *why)
@@ -284,7 +298,7 @@ static bool apply_map_copy(const Context *context, Op *op, const void *given, Di
 }
 
 #define ANY_NEST "interchange peel scalable loop-tags"
-#define FOR_NEST ANY_NEST " overlap distribute procs proc-ids"
+#define FOR_NEST ANY_NEST " overlap lane-dim distribute procs proc-ids"
 
 static const Row rows[] = {
     {"for", "sizes " FOR_NEST, .wants = wants_for, .apply = apply_for},

@@ -161,8 +161,9 @@ tables:
   i32:
     element bytes: 4
     last pair *: ${arith.$*}($0, _mm_shuffle_epi32($0, 0xb1))
-    # Adds the products of both halves of each lane, so one upper half must be zero.
-    short arith.muli: ${mm}_madd_epi16($0, ${arith.andi}($1, ${vector.broadcast}(0xffff)))
+    pair products: ${mm}_madd_epi16($0, $1)
+    # That adds the products of both halves of each lane, so one upper half must be zero.
+    short arith.muli: ${pair products}($0, ${arith.andi}($1, ${vector.broadcast}(0xffff)))
 
   i64:
     element bytes: 8

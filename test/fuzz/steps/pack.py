@@ -28,4 +28,8 @@ def lower(c: Choices) -> Command:
     return ["ir-pack", "--do", c.pick(["lower-pack", "lower-unpack"])]
 
 
-STEPS: list[Step] = [*[by_sizes] * 3, greedy, transpose, transpose, lower, planned]
+def pairs(c: Choices) -> Command:
+    return ["ir-pack", "--do", "pairs", *maybe(c, 50, "--op", "linalg.matmul")]
+
+
+STEPS: list[Step] = [*[by_sizes] * 3, greedy, transpose, transpose, lower, planned, pairs]

@@ -2,6 +2,7 @@ from choices import Choices
 from commands import Command, Step, match, maybe
 
 STRUCTURED_ROWS = ["generalize", "specialize", "flatten", "erase-inputs", "fold-transpose"]
+STRUCTURED_ROWS += ["merge-loops", "to-tensors"]
 OTHER_ROWS = [
     *["decompose-interface", "dps", "insert-to-copy", "pad-to-generic", "pad-to-insert"],
     *["bubble-slice", "bubble-slice"],
@@ -30,7 +31,7 @@ def swapped(c: Choices) -> Command:
 
 
 def rows_in(steps: list[Command]) -> list[str]:
-    return [step[2] for step in steps if step[:2] == ["ir-rewrite", "--do"]]
+    return [step[2] for step in steps if step[1:2] == ["--do"]]
 
 
 STEPS: list[Step] = [*[on_structured] * 5, *[on_others] * 5, *[unit_dims] * 2, transposed, swapped]

@@ -1,0 +1,103 @@
+#!/usr/bin/env bats
+# What the planner makes of each kind of kernel, and the rows that it needs for them.
+load helpers/common
+
+contraction() {
+    python3 "$root/test/helpers/contraction.py" "$@"
+}
+
+# planned TARGET: plans k.mlir into out.mlir and out.c, and checks the compiled result.
+planned() {
+    require_target "$1"
+    ir-compile --target "$1" --print-ir k.mlir -o out.mlir
+    ir-emit-c out.mlir -o out.c
+    assert_same_results_native k.mlir out.mlir
+}
+
+@test "a narrow product becomes dot products, which --fp strict forbids" {
+    contraction 'ik,kj->ij' f32 f32 131 3 147 >k.mlir
+    ir-schedule --target avx2 k.mlir | grep 'lane-dim: 2'
+    run -1 grep 'lane-dim: 2' <(ir-schedule --target avx2 --fp strict k.mlir)
+    planned avx2
+    [ "$(count vector.reduction out.mlir)" -eq 0 ]
+}
+
+@test "any loop can run along the lanes" {
+    contraction 'ki,jk->ij' f32 f32 21 13 37 >k.mlir
+    for loop in 0 1 2; do
+        ir-tile --target avx2 --sizes 9,6 --lane-dim $loop k.mlir | ir-pad | ir-vectorize |
+            ir-lower-vector >$loop.mlir
+        assert_same_results k.mlir $loop.mlir
+    done
+    run -1 cmp 0.mlir 1.mlir
+    run -1 cmp 1.mlir 2.mlir
+}
+
+@test "products of bytes are taken in pairs, exactly, for odd and dynamic lengths too" {
+    contraction 'ik,kj->ij' i8 i32 13 35 41 >k.mlir
+    planned avx2
+    grep -q madd_epi16 out.c
+    [ "$(count mullo out.c)" -eq 0 ]
+    contraction 'ik,jk->ij' i16 i32 5 9 '?' >k.mlir
+    ir-pack --do pairs --op linalg.contract k.mlir -o out.mlir
+    assert_same_results k.mlir out.mlir --shape 5x7 --shape 9x7
+}
+
+@test "pairs need short factors and a reduction" {
+    contraction 'ik,kj->ij' i32 i32 3 5 4 >k.mlir
+    fails_with 1 'no i32 sum of products' ir-pack --do pairs --op linalg.contract k.mlir
+    contraction 'ik,kj->ij' i8 i32 3 5 1 >k.mlir
+    fails_with 1 'no reduction of two or more' ir-pack --do pairs --op linalg.contract k.mlir
+}
+
+@test "short loops are merged, after a transpose if that pays" {
+    contraction 'ik,kjl->ijl' f32 f32 6 7 5 3 >k.mlir
+    transforms k.mlir ir-rewrite --target avx2 --do merge-loops
+    grep -q 'into tensor<5x21xf32>' out.mlir
+    contraction 'ik,lkj->ijl' f32 f32 67 7 5 3 >k.mlir
+    transforms k.mlir ir-rewrite --target avx2 --do merge-loops
+    grep -q linalg.transpose out.mlir
+    contraction 'ik,lkj->ijl' f32 f32 6 7 5 3 >k.mlir
+    fails_with 1 'no short loop' ir-rewrite --target avx2 --do merge-loops --op linalg.contract k.mlir
+}
+
+@test "ops on memrefs are fused and packed, and their temporary goes away" {
+    cat >k.mlir <<'EOF'
+func.func @kernel(%a: memref<99x37xf32>, %b: memref<37x83xf32>, %c: memref<99x83xf32>) {
+  %zero = arith.constant 0.0 : f32
+  %t = memref.alloc() : memref<99x83xf32>
+  linalg.fill ins(%zero : f32) outs(%t : memref<99x83xf32>)
+  linalg.matmul ins(%a, %b : memref<99x37xf32>, memref<37x83xf32>) outs(%t : memref<99x83xf32>)
+  linalg.add ins(%t, %c : memref<99x83xf32>, memref<99x83xf32>) outs(%c : memref<99x83xf32>)
+  memref.dealloc %t : memref<99x83xf32>
+  return
+}
+EOF
+    planned avx2
+    [ "$(count memref.alloc out.mlir)" -eq 0 ]
+    ir-compile --target "$data/tiny-caches.yaml" k.mlir | grep -q b_packed
+}
+
+@test "an op whose operands overlap stays on memrefs" {
+    cat >k.mlir <<'EOF'
+func.func @kernel(%a: memref<9x9xf32>) {
+  linalg.matmul ins(%a, %a : memref<9x9xf32>, memref<9x9xf32>) outs(%a : memref<9x9xf32>)
+  return
+}
+EOF
+    fails_with 1 'may share memory' ir-rewrite --do to-tensors --op linalg.matmul k.mlir
+}
+
+@test "a window that strides along the lanes is read by whole registers" {
+    cat >k.mlir <<'EOF'
+!image = tensor<1x2x7x33xf32>
+!pooled = tensor<1x2x3x16xf32>
+func.func @kernel(%x: !image, %w: tensor<3x3xf32>, %y: !pooled) -> !pooled {
+  %r = linalg.pooling_nchw_max {strides = dense<2> : tensor<2xi64>}
+    ins(%x, %w : !image, tensor<3x3xf32>) outs(%y : !pooled) -> !pooled
+  return %r : !pooled
+}
+EOF
+    planned avx2
+    [ "$(count from_elements out.mlir)" -eq 0 ]
+}
