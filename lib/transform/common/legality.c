@@ -83,3 +83,13 @@ bool can_reorder_loops(const Context *context, const Structured *s, Ints order, 
     return !swaps_any(order, repeating & sequential_loops(s)) ||
            can_reorder_reduction(context, s, why);
 }
+
+bool writes_every_element(const Structured *s, int index)
+{
+    Exprs extents = loop_extents(s);
+    for (int loop = 0; loop < s->num_loops; loop++)
+        if (!has_loop(loops_of_operand(s, index), loop) &&
+            !is_at_most(expr_constant(1), extents.at[loop]))
+            return false;
+    return is_indexed_plainly(s, index);
+}

@@ -12,3 +12,5 @@ bool has_independent_points(const Structured *s, Diagnostic *why);
 bool can_reorder_loops(const Context *context, const Structured *s, Ints order, Diagnostic *why);
 /* Under `--fp strict`, regrouping these changes the result. */
 bool is_order_sensitive(const Context *context, OpKind combiner);
+/* No element of this init keeps its old value. */
+bool writes_every_element(const Structured *s, int index);

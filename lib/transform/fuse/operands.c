@@ -5,6 +5,7 @@
 #include "dialect/arith/fold.h"
 #include "transform/common/build_index.h"
 #include "transform/common/constants.h"
+#include "transform/common/legality.h"
 #include "transform/common/size_checks.h"
 #include "transform/fuse/body.h"
 #include "transform/fuse/conditions.h"
@@ -81,16 +82,6 @@ bool inline_fill(Op **op, int index, const Fusion *fusion, Diagnostic *why)
         set_operand(*op, index, structured_init(&fill, filled->index));
     erase_if_unused(fill.op);
     return true;
-}
-
-static bool writes_every_element(const Structured *s, int index)
-{
-    Exprs extents = loop_extents(s);
-    for (int loop = 0; loop < s->num_loops; loop++)
-        if (!has_loop(loops_of_operand(s, index), loop) &&
-            !is_at_most(expr_constant(1), extents.at[loop]))
-            return false;
-    return is_indexed_plainly(s, index);
 }
 
 /* The init says where the result is to lie: in a tile of a larger tensor, or over an input. */

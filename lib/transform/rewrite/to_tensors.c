@@ -9,7 +9,6 @@
 #include "transform/common/build_index.h"
 #include "transform/common/legality.h"
 #include "transform/common/transfers.h"
-#include "transform/fuse/conditions.h"
 #include "transform/rewrite/rewrite.h"
 
 /* How far back the last writer of a memref is looked for, so that time stays linear. */
