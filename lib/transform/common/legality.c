@@ -1,6 +1,8 @@
 #include "transform/common/legality.h"
 
+#include "analysis/bounds.h"
 #include "analysis/effects.h"
+#include "analysis/groups.h"
 
 bool is_order_sensitive(const Context *context, OpKind combiner)
 {
