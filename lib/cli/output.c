@@ -1,7 +1,9 @@
 /*
- * A regular file is written beside its final place and renamed into it. Pipes, devices and
- * descriptors cannot be replaced, so they are written directly, once every file is ready.
+ * A regular file is written beside its final place and renamed into it. Where the system allows, it
+ * has no name until then, so not even SIGKILL leaves it behind. Pipes, devices and descriptors
+ * cannot be replaced, so they are written directly, once every file is ready.
  */
+#define _GNU_SOURCE /* for O_TMPFILE */
 #include "cli/output.h"
 
 #include <errno.h>
@@ -15,12 +17,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "run/process.h"
+
+/* Each file without a name holds a descriptor until the end. */
+enum { MAX_UNNAMED_FILES = 64 };
+
 typedef struct {
     const char *name; /* for messages */
     const Text *text;
-    const char *path;      /* of a regular file, with links followed */
-    const char *temporary; /* while it exists */
-    int stream;            /* if there is no path */
+    const char *folder, *path; /* of a regular file, with links followed */
+    const char *temporary;     /* the name of its new content, while that has one */
+    bool may_be_unnamed;
+    int stream;     /* of the content without a name; if there is no path, of the destination */
+    size_t written; /* bytes so far */
 } Destination;
 
 static char *mutable_copy(const char *text)
@@ -59,15 +68,26 @@ static const char *follow_links(const char *path)
     return path;
 }
 
-static bool write_all(int descriptor, const Text *text)
+static bool write_all(Destination *to)
 {
-    for (size_t done = 0; done < text->length;) {
-        ssize_t count = write(descriptor, text->bytes + done, text->length - done);
-        if (count < 0)
+    while (to->written < to->text->length) {
+        ssize_t count =
+            write(to->stream, to->text->bytes + to->written, to->text->length - to->written);
+        if (count < 0 && errno != EINTR)
             return false;
-        done += (size_t)count;
+        to->written += count < 0 ? 0 : (size_t)count;
     }
     return true;
+}
+
+/* Cuts what was written off a file that the shell opened, unless more has come after it. */
+static void take_back(const Destination *to)
+{
+    struct stat status;
+    off_t end = lseek(to->stream, 0, SEEK_CUR), start = end - (off_t)to->written;
+    if (!fstat(to->stream, &status) && S_ISREG(status.st_mode) && status.st_size == end &&
+        !ftruncate(to->stream, start))
+        lseek(to->stream, start, SEEK_SET);
 }
 
 static mode_t new_file_mode(void)
@@ -77,24 +97,52 @@ static mode_t new_file_mode(void)
     return 0666 & ~mask;
 }
 
+static bool open_unnamed(Destination *to)
+{
+#ifdef O_TMPFILE
+    if (to->may_be_unnamed && !access("/proc/self/fd", X_OK))
+        to->stream = open(to->folder, O_TMPFILE | O_WRONLY, 0600);
+#endif
+    return to->stream >= 0;
+}
+
+/* Links the file that has no name, or else creates one. */
+static bool name_temporary(Destination *to)
+{
+    static int count;
+    const char *name;
+    bool is_named;
+    do {
+        name = formatted("%s/.ir-%ld-%d", to->folder, (long)getpid(), count++);
+        is_named = to->stream >= 0
+                       ? !linkat(AT_FDCWD, formatted("/proc/self/fd/%d", to->stream), AT_FDCWD,
+                                 name, AT_SYMLINK_FOLLOW)
+                       : (to->stream = open(name, O_WRONLY | O_CREAT | O_EXCL, 0600)) >= 0;
+    } while (!is_named && errno == EEXIST);
+    to->temporary = is_named ? name : NULL;
+    return is_named;
+}
+
 static bool write_temporary(Destination *to, const char *path, mode_t mode)
 {
     char folder[PATH_MAX];
     if (!realpath(dirname(mutable_copy(path)), folder))
         return false;
+    to->folder = mutable_copy(folder);
     to->path = formatted("%s/%s", folder, basename(mutable_copy(path)));
-    char *temporary = mutable_copy(formatted("%s/.ir-XXXXXX", folder));
-    int file = mkstemp(temporary);
-    if (file < 0)
+    if (open_unnamed(to))
+        return !fchmod(to->stream, mode) && write_all(to);
+    if (!name_temporary(to))
         return false;
-    to->temporary = temporary;
-    return !fchmod(file, mode) && write_all(file, to->text) && !close(file);
+    remove_on_interruption(to->temporary);
+    return !fchmod(to->stream, mode) && write_all(to) && !close(to->stream);
 }
 
 /* Does everything that can be undone. On failure errno says why. */
-static bool prepare(Destination *to, Output output)
+static bool prepare(Destination *to, Output output, bool may_be_unnamed)
 {
-    *to = (Destination){"standard output", output.text, .stream = STDOUT_FILENO};
+    *to = (Destination){"standard output", output.text, .may_be_unnamed = may_be_unnamed,
+                        .stream = STDOUT_FILENO};
     if (!output.path || !strcmp(output.path, "-"))
         return true;
     to->name = output.path;
@@ -117,10 +165,10 @@ static bool cannot_write(const Destination *to, Diagnostic *error)
     return fail(error, NULL, "cannot write %s: %s", to->name, strerror(errno));
 }
 
-static bool deliver(Destination *to, Outputs outputs, Diagnostic *error)
+static bool write_contents(Destination *to, Outputs outputs, Diagnostic *error)
 {
     for (int i = 0; i < outputs.count; i++) {
-        if (!prepare(&to[i], outputs.at[i]))
+        if (!prepare(&to[i], outputs.at[i], i < MAX_UNNAMED_FILES))
             return cannot_write(&to[i], error);
         for (int j = 0; j < i; j++)
             if (to[i].path && to[i].path == to[j].path)
@@ -128,14 +176,31 @@ static bool deliver(Destination *to, Outputs outputs, Diagnostic *error)
                             to[i].name);
     }
     for (int i = 0; i < outputs.count; i++)
-        if (!to[i].path && !write_all(to[i].stream, to[i].text))
+        if (!to[i].path && !write_all(&to[i]))
             return cannot_write(&to[i], error);
-    for (int i = 0; i < outputs.count; i++) {
+    return true;
+}
+
+/* A name can need room on the disk, so all files get theirs before the first is renamed. */
+static bool put_in_place(Destination *to, int count, Diagnostic *error)
+{
+    for (int i = 0; i < count; i++)
+        if (to[i].path && !to[i].temporary && (!name_temporary(&to[i]) || close(to[i].stream)))
+            return cannot_write(&to[i], error);
+    for (int i = 0; i < count; i++) {
         if (to[i].path && rename(to[i].temporary, to[i].path) != 0)
             return cannot_write(&to[i], error);
         to[i].temporary = NULL;
     }
     return true;
+}
+
+static void undo(const Destination *to)
+{
+    if (to->temporary)
+        unlink(to->temporary);
+    else if (!to->path && to->written)
+        take_back(to);
 }
 
 bool write_outputs(Outputs outputs, Diagnostic *error)
@@ -144,9 +209,14 @@ bool write_outputs(Outputs outputs, Diagnostic *error)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     Destination *to = NEW_ARRAY(Destination, outputs.count);
-    bool is_written = deliver(to, outputs, error);
-    for (int i = 0; i < outputs.count; i++)
-        if (to[i].temporary)
-            unlink(to[i].temporary);
+    bool is_written = write_contents(to, outputs, error);
+    /* A signal now waits, so that it cannot part a C file from its header. */
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    is_written = is_written && put_in_place(to, outputs.count, error);
+    for (int i = outputs.count - 1; !is_written && i >= 0; i--)
+        undo(&to[i]);
+    sigprocmask(SIG_SETMASK, &before, NULL);
     return is_written;
 }

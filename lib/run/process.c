@@ -28,7 +28,8 @@ static void remove_temporaries(void)
 {
     for (const Temporary *file = temporaries; file; file = file->next)
         unlink(file->path);
-    rmdir(folder);
+    if (folder)
+        rmdir(folder);
 }
 
 static void on_interruption(int number)
@@ -42,6 +43,24 @@ static void on_interruption(int number)
     raise(number);
 }
 
+static void catch_interruptions(void)
+{
+    static bool are_caught;
+    const int interruptions[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM};
+    for (int i = 0; !are_caught && i < COUNT_OF(interruptions); i++)
+        if (signal(interruptions[i], on_interruption) == SIG_IGN)
+            signal(interruptions[i], SIG_IGN);
+    are_caught = true;
+}
+
+void remove_on_interruption(const char *path)
+{
+    Temporary *file = NEW(Temporary);
+    *file = (Temporary){path, temporaries};
+    temporaries = file;
+    catch_interruptions();
+}
+
 static bool make_folder(Diagnostic *error)
 {
     const char *parent = getenv("TMPDIR");
@@ -51,10 +70,7 @@ static bool make_folder(Diagnostic *error)
         return fail(error, NULL, "cannot make the folder '%s': %s; set TMPDIR", pattern,
                     strerror(errno));
     atexit(remove_temporaries);
-    const int interruptions[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
-    for (int i = 0; i < COUNT_OF(interruptions); i++)
-        if (signal(interruptions[i], on_interruption) == SIG_IGN)
-            signal(interruptions[i], SIG_IGN);
+    catch_interruptions();
     return true;
 }
 
@@ -63,10 +79,9 @@ const char *temporary_path(const char *name, Diagnostic *error)
     if (!folder && !make_folder(error))
         return NULL;
     static int count;
-    Temporary *file = NEW(Temporary);
-    *file = (Temporary){formatted("%s/%d-%s", folder, count++, name), temporaries};
-    temporaries = file;
-    return file->path;
+    const char *path = formatted("%s/%d-%s", folder, count++, name);
+    remove_on_interruption(path);
+    return path;
 }
 
 bool write_file(const char *path, const Text *text, Diagnostic *error)

@@ -8,6 +8,8 @@
  * call can fail, and then gives NULL.
  */
 const char *temporary_path(const char *name, Diagnostic *error);
+/* For a temporary file that has to be elsewhere. */
+void remove_on_interruption(const char *path);
 bool write_file(const char *path, const Text *text, Diagnostic *error);
 bool read_file(const char *path, Text *text, Diagnostic *error);
 
