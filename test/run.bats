@@ -112,7 +112,7 @@ END
 
 @test "a wrong .npy file is named with what is wrong" {
     npy floats.npy 1 '<f4' False '1, 3' '............'
-    refused "'floats.npy': the elements are '<f4', but argument 0 (%x) is tensor<?x3xi16>" \
+    refused "'floats.npy': the elements are float32 ('<f4'), but argument 0 (%x) is tensor<?x3xi16>" \
         scale.mlir --input floats.npy --input random
     npy wide.npy 1 '<i2' False '1, 4' '........'
     refused "the shape is 1x4" scale.mlir --input wide.npy --input random

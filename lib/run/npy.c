@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,6 +35,17 @@ static bool descr_suits(const char *descr, Type *scalar)
         return false;
     bool takes_unsigned = own[1] == 'V' || (own[1] != 'f' && scalar->signedness == SIGNLESS);
     return descr[1] == own[1] || (descr[1] == 'u' && takes_unsigned);
+}
+
+/* "float32 ('<f4')": users know NumPy's types by name. */
+static const char *descr_text(const char *descr)
+{
+    static const char kinds[] = "fiuc";
+    static const char *const names[] = {"float", "int", "uint", "complex"};
+    const char *kind = strlen(descr) == 3 ? strchr(kinds, descr[1]) : NULL;
+    if (kind && strchr("1248", descr[2]))
+        return formatted("%s%d ('%s')", names[kind - kinds], 8 * (descr[2] - '0'), descr);
+    return formatted(strcmp(descr, "|b1") ? "'%s'" : "bool ('%s')", descr);
 }
 
 static uint64_t decode(const unsigned char *bytes, int64_t count, bool is_big_endian)
@@ -87,8 +97,12 @@ static bool read_header(FILE *file, Header *header)
     if (!text || fread(text, 1, length, file) != length)
         return false;
     const char *descr = value_of(text, "descr"), *order = value_of(text, "fortran_order");
-    header->descr =
-        *descr == '[' ? "records" : formatted("%.*s", (int)strcspn(descr, "'\""), descr);
+    /* No type suits records, and their fields may be named like the other keys. */
+    if (*descr == '[') {
+        header->descr = "records";
+        return true;
+    }
+    header->descr = formatted("%.*s", (int)strcspn(descr, "'\""), descr);
     header->is_fortran = !strncmp(order, "True", 4);
     return *descr && (header->is_fortran || !strncmp(order, "False", 5)) &&
            parse_shape(value_of(text, "shape"), &header->shape);
@@ -143,29 +157,44 @@ static const char *read_array(FILE *file, Type *type, const char *role, Array **
         return ferror(file) ? strerror(errno)
                             : "not a .npy file of version 1 to 3; write it with numpy.save";
     if (!descr_suits(header.descr, scalar))
-        return formatted("the elements are '%s', but %s is %s; convert them to '%s'", header.descr,
-                         role, type_text(type), descr_of(scalar));
+        return formatted("the elements are %s, but %s is %s; convert them to %s",
+                         descr_text(header.descr), role, type_text(type),
+                         descr_text(descr_of(scalar)));
     Ints sizes;
     if (!split_shape(header.shape, type, &sizes))
-        return formatted("the shape is %s, but %s is %s", shape_text(header.shape), role,
+        return formatted("the shape is %s, but %s is %s",
+                         header.shape.count ? shape_text(header.shape) : "that of a scalar", role,
                          type_text(type));
     *array = array_create_as(type, sizes);
     return *array ? read_elements(file, &header, *array)
                   : formatted("the shape %s is too large to hold", shape_text(header.shape));
 }
 
-Array *read_npy(const char *path, Type *type, const char *role, Diagnostic *error)
+static Array *cannot_read(const char *name, const char *problem, Diagnostic *error)
+{
+    fail(error, NULL, "cannot read '%s': %s", name, problem);
+    return NULL;
+}
+
+Array *read_npy_stream(FILE *file, const char *name, Type *type, const char *role,
+                       Diagnostic *error)
 {
     Array *array = NULL;
-    FILE *file = fopen(path, "rb");
-    const char *problem = file ? read_array(file, type, role, &array) : strerror(errno);
-    if (file)
-        fclose(file);
+    const char *problem = read_array(file, type, role, &array);
     if (!problem)
         return array;
     array_release(array);
-    fail(error, NULL, "cannot read '%s': %s", path, problem);
-    return NULL;
+    return cannot_read(name, problem, error);
+}
+
+Array *read_npy(const char *path, Type *type, const char *role, Diagnostic *error)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return cannot_read(path, strerror(errno), error);
+    Array *array = read_npy_stream(file, path, type, role, error);
+    fclose(file);
+    return array;
 }
 
 static void write_header(Text *out, const Array *view)

@@ -99,3 +99,11 @@ transforms() {
     ir-fmt out.mlir | cmp - out.mlir
     assert_same_results "$1" out.mlir
 }
+
+# Skips the test unless some Python has NumPy, and names that one in $python.
+require_numpy() {
+    for python in python3 /usr/bin/python3; do
+        "$python" -c 'import importlib.util as u; exit(not u.find_spec("numpy"))' && return
+    done
+    skip "NumPy is not installed"
+}
