@@ -2,13 +2,15 @@
 # deps        install missing packages with the system's package manager
 # demo        compile examples/dense.mlir through the filters, check it and time it
 # test        the bats suite; TESTS=FILE... runs part of it
-# test-sanitized, test-mlir, conformance CORPUS=DIR, fuzz, lint, bench, install, clean
+# install     into $(DESTDIR)$(PREFIX), which uninstall undoes
+# dist        the source as $(BUILD)/ir-VERSION.tar.gz
+# test-sanitized, test-mlir, conformance CORPUS=DIR, fuzz, fuzz-readers, lint, bench, clean
 BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 TESTS ?= $(wildcard test/*.bats)
-export BUILD CC PKG_CONFIG
+export BUILD CC DESTDIR PKG_CONFIG PREFIX
 
 # Asked once, and only when a recipe needs the answer: `deps` may be about to install them.
 PACKAGES = yaml-0.1 libxxhash
@@ -27,7 +29,11 @@ LIB_SOURCES := $(sort $(shell find lib -name '*.c'))
 LIB_OBJECTS = $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/share.o
 FILTER_OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard filters/*.c))
 PROGRAMS = $(FILTER_OBJECTS:$(BUILD)/obj/filters/%.o=$(BUILD)/bin/%)
-SHARED_FILES := $(sort $(shell find share -type f ! -name '.*' ! -name '*~'))
+READERS = $(patsubst test/fuzz/readers/%.c,%,$(wildcard test/fuzz/readers/*.c))
+FUZZERS = $(READERS:%=$(BUILD)/bin/fuzz-%)
+# These two folders are installed as files; the rest of share/ is built into the library.
+SHARED_FILES := $(filter-out share/make/% share/completion/%, \
+    $(sort $(shell find share -type f ! -name '.*' ! -name '*~')))
 
 all: $(BUILD)/libir.a $(PROGRAMS)
 
@@ -72,6 +78,10 @@ $(PROGRAMS): $(BUILD)/bin/%: $(BUILD)/obj/filters/%.o $(BUILD)/libir.a $(BUILD)/
 	@mkdir -p $(@D)
 	$(LINK) $< $(BUILD)/libir.a $(LIBS) -o $@
 
+$(FUZZERS): $(BUILD)/bin/fuzz-%: $(BUILD)/obj/test/fuzz/readers/%.o $(BUILD)/libir.a $(BUILD)/stamp/link
+	@mkdir -p $(@D)
+	$(LINK) -fsanitize=fuzzer $< $(BUILD)/libir.a $(LIBS) -o $@
+
 test: all
 	@test/run $(TESTS)
 
@@ -91,6 +101,17 @@ fuzz: all
 	@PATH="$(abspath $(BUILD))/bin:$$PATH" python3 test/fuzz/differential.py \
 	    --seed $(or $(SEED),1) --cases $(or $(CASES),20000) $(FUZZ_FLAGS)
 
+# libFuzzer on each of READERS (ir, options and npy) for FUZZ_SECONDS.
+FUZZ_SECONDS ?= 60
+FUZZ_CC ?= clang
+fuzz-readers: fuzzers
+	@test/fuzz/readers/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(READERS)
+
+fuzzers: packages
+	@.ci/packages check fuzz
+	@$(MAKE) --no-print-directory $(READERS:%=$(BUILD)/fuzz/bin/fuzz-%) BUILD=$(BUILD)/fuzz \
+	    CC='$(FUZZ_CC)' CFLAGS='-O1 -g1 $(SANITIZERS) -fsanitize=fuzzer-no-link'
+
 lint: packages
 	@.ci/packages check lint
 	@.ci/lint $(BASE_CFLAGS)
@@ -104,16 +125,13 @@ demo: all
 	@test/bench/demo
 
 install: all
-	install -d "$(DESTDIR)$(PREFIX)/bin"
-	install -m 755 $(PROGRAMS) "$(DESTDIR)$(PREFIX)/bin"
-	for page in man/*.[1-9]; do \
-	    folder="$(DESTDIR)$(PREFIX)/share/man/man$${page##*.}"; \
-	    install -d "$$folder" && install -m 644 "$$page" "$$folder" || exit; \
-	done
+install uninstall dist:
+	@share/make/release.sh $@
 
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all deps packages test test-sanitized test-mlir conformance fuzz lint bench demo install clean
+.PHONY: all deps packages test test-sanitized test-mlir conformance fuzz fuzz-readers fuzzers
+.PHONY: lint bench demo install uninstall dist clean
 .DELETE_ON_ERROR:
--include $(LIB_OBJECTS:.o=.d) $(FILTER_OBJECTS:.o=.d)
+-include $(LIB_OBJECTS:.o=.d) $(FILTER_OBJECTS:.o=.d) $(READERS:%=$(BUILD)/obj/test/fuzz/readers/%.d)

@@ -4,11 +4,10 @@ load helpers/common
 setup() {
     enter_test_folder
     unset BUILD CFLAGS CPPFLAGS LDFLAGS MAKEFLAGS PKG_CONFIG
-    mkdir -p lib/support filters share man test mock
+    mkdir -p lib/support filters share test mock
     cp -R "$root/Makefile" "$root/.ci" .
     cp "$root/test/run" test
     cp "$root"/lib/support/{*.h,embed.sh} lib/support
-    cp "$root"/man/ir-{fmt.1,filters.7} man
     echo first >share/a
     echo second >share/b
     echo '#define WORD "plain"' >lib/word.h
@@ -48,11 +47,9 @@ mock_missing_package() {
     run ! make CPPFLAGS="-DWORD='\"a flag\"'" LDFLAGS=-lno-such-library
 }
 
-@test "install honours DESTDIR and PREFIX, and clean removes the build" {
-    make -j4 clean install DESTDIR="$PWD/a stage" PREFIX=/opt/ir
-    "a stage/opt/ir/bin/ir-show"
-    [ -f "a stage/opt/ir/share/man/man1/ir-fmt.1" ]
-    [ -f "a stage/opt/ir/share/man/man7/ir-filters.7" ]
+@test "clean comes before a build that is asked for with it, and removes the build" {
+    make -j4 clean all
+    build/bin/ir-show
     make clean
     [ ! -e build ]
 }

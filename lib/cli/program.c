@@ -4,13 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/complete.h"
 #include "ir/syntax.h"
 
 enum { SUCCESS, BAD_INPUT, BAD_USAGE, KEEP_GOING };
 
 /* These say where things are and how to talk, so an option file cannot hold them. */
 typedef struct {
-    const char *out, *config;
+    const char *out, *config, *complete;
     bool verbose, help, version;
 } CommandOptions;
 
@@ -23,6 +24,9 @@ static const Option command_options[] = {
            .letter = 'v'),
     OPTION(CommandOptions, help, FLAG, "print this help", .letter = 'h'),
     OPTION(CommandOptions, version, FLAG, "print the version"),
+    OPTION(CommandOptions, complete, STRING,
+           "for shell completion: list the values of FLAG, or for -- the flags",
+           .value_name = "FLAG"),
     {0},
 };
 
@@ -119,6 +123,8 @@ static int describe_program(const Invocation *call, Diagnostic *error)
         options_help(&text, call->groups);
         text_printf(&text, "\nFILE is standard input by default. See %s(1) and ir-filters(7).\n",
                     program->name);
+    } else if (call->command->complete) {
+        list_completions(&text, call->groups, call->command->complete);
     } else {
         text_printf(&text, "%s %s\n", program->name, IR_VERSION);
     }
@@ -171,7 +177,7 @@ static int read_command_line(Invocation *call, int argc, char **argv, Diagnostic
     call->flags = options_read_flags(call->groups, argc, argv, &operands, error);
     if (!call->flags || !options_from_yaml(call->groups, call->flags, error))
         return BAD_USAGE;
-    if (call->command->help || call->command->version)
+    if (call->command->help || call->command->version || call->command->complete)
         return describe_program(call, error);
     if (!take_operands(call, operands, error))
         return BAD_USAGE;

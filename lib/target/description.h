@@ -35,3 +35,6 @@ bool check_registers(const Target *target, Diagnostic *error);
 bool host_has_flags(Strings flags);
 /* The sizes that the host reports, as the text of a target file. */
 const char *host_caches(void);
+
+/* The targets that are built in. */
+Strings stock_target_names(void);

@@ -63,7 +63,7 @@ const Yaml *merged_yaml(const Yaml *base, const Yaml *changes)
     return merged;
 }
 
-static Strings stock_names(void)
+Strings stock_target_names(void)
 {
     Strings names = {0};
     for (const SharedFile *file = shared_files; file->path; file++)
@@ -97,7 +97,7 @@ static const Yaml *stock_description(const char *name)
 
 static void report_unknown(const char *name, Location location, Diagnostic *error)
 {
-    Strings names = stock_names();
+    Strings names = stock_target_names();
     Text known = {0};
     for (int i = 0; i < names.count; i++)
         text_printf(&known, "%s, ", names.at[i]);
