@@ -64,6 +64,14 @@ bool is_product(const Structured *s)
     return factors >= 2 && reuses;
 }
 
+LoopSet batch_loops(const Structured *s)
+{
+    LoopSet loops = ~sequential_loops(s);
+    for (int i = 0; i < s->maps.count; i++)
+        loops &= loops_of_operand(s, i);
+    return loops;
+}
+
 /* It is elementwise, and reads no init and no operand of `rank` or more dims. */
 static bool reads_below_rank(const Structured *s, int rank)
 {

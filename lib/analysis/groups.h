@@ -16,6 +16,8 @@ bool ends_tiles(const Op *op);
 bool is_indexed_plainly(const Structured *s, int index);
 /* It reduces over two inputs, and reuses one along a parallel loop: a matmul, a convolution. */
 bool is_product(const Structured *s);
+/* The parallel loops that every operand follows. */
+LoopSet batch_loops(const Structured *s);
 /* It gives every element one value, made of scalar inputs. */
 bool is_fill(const Structured *s);
 /* A fill, or an op that only repeats the elements of a smaller tensor. */

@@ -37,9 +37,13 @@ typedef struct {
 static const GraphStep graph_steps[] = {
     {.step = "rewrite: {do: to-tensors}"},
     {.step = "rewrite: {do: decompose-interface}"},
+    {.step = "rewrite: {do: erase-outputs}"},
+    {.step = "fuse: {do: reshapes}"},
+    {.step = "rewrite: {do: hoist-asserts}"},
     {.step = "rewrite: {do: fold-transpose}"},
     {.add = add_winograd},
     {.step = "fuse: {}"},
+    {.step = "rewrite: {do: reuse-maximum}"},
     {.step = "pack: {do: pairs}"},
     {.step = "rewrite: {do: merge-loops}"},
 };

@@ -132,12 +132,26 @@ static bool size_blocks(const Chain *chain, Ints rows, Level *level)
     return !ints_equal(level->sizes, ints_filled(s.num_loops, 0));
 }
 
+/* The output's loops, but first those that all operands follow: each head has its own keys. */
+static Ints batch_loops_first(const Structured *s)
+{
+    Ints written = map_dims(s->maps.at[s->num_inputs]), order = {0};
+    LoopSet batch = is_product(s) ? batch_loops(s) : 0;
+    for (int is_batch = 1; is_batch >= 0; is_batch--)
+        for (int dim = 0; dim < written.count; dim++) {
+            int64_t loop = written.at[dim];
+            if ((loop >= 0 && dim + 1 < written.count && has_loop(batch, loop)) == is_batch)
+                PUSH(order, loop);
+        }
+    return order;
+}
+
 bool plan_row_blocks(const Target *target, FpMode fp, Op *last, Level *level, Ops *members)
 {
     if (!can_be_member(last))
         return false;
     Structured s = structured_of(last);
-    Ints rows = map_dims(s.maps.at[s.num_inputs]);
+    Ints rows = batch_loops_first(&s);
     for (rows.count -= !sequential_loops(&s) || plan_vectors(target, fp, last).has_reuse;
          rows.count > 0 && ints_find(rows, -1) < 0; rows.count--) {
         Chain chain = {.target = target, .fp = fp};

@@ -307,6 +307,19 @@ static Op *starting_fill(Value *value)
     return is_broadcast(&s) ? s.op : NULL;
 }
 
+/* Such as attention scores beside their mask: the smaller operand's tiles would not suit them. */
+static bool awaits_larger_operand(const Structured *s, int index)
+{
+    for (int i = 0; i < s->num_inputs; i++) {
+        Op *producer = operand(s->op, i)->op;
+        if (s->maps.at[i]->count > s->maps.at[index]->count && producer &&
+            has_trait(producer, STRUCTURED) && producer->block == s->op->block &&
+            follows_anchor_by(s->op, i))
+            return true;
+    }
+    return false;
+}
+
 bool fuse_consumer(Op *consumer, const Fusion *fusion, Ops *tiles, Diagnostic *why)
 {
     if (!is_fusable(consumer, why))
@@ -318,6 +331,8 @@ bool fuse_consumer(Op *consumer, const Fusion *fusion, Ops *tiles, Diagnostic *w
     if (latest < 0)
         return refuse(why, consumer,
                       "none of its operands is made by a loop; tile the producer first");
+    if (fusion->must_pay && awaits_larger_operand(&s, latest))
+        return refuse(why, consumer, "it follows the tiles of a larger operand");
     Fusion deeper = *fusion;
     deeper.into = NULL;
     Consumer c;

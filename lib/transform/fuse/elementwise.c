@@ -143,11 +143,19 @@ static bool keeps_product_fast(const Merge *m)
            map_is_identity(producer->maps.at[1]);
 }
 
+/* Converting again costs less than writing the wide elements and reading them back. */
+static bool only_widens(const Merge *m)
+{
+    const Block *body = m->producer.body;
+    return body->first->next == body->last && body->first->kind == ARITH_EXTF &&
+           map_is_permutation(m->read);
+}
+
 static bool is_wanted(const Merge *m, const Fusion *fusion, Diagnostic *why)
 {
     if (fusion->must_pay && is_product(&m->consumer) && !keeps_product_fast(m))
         return refuse(why, m->consumer.op, "the product would vectorize worse");
-    if (fusion->multi_use || (fusion->must_pay && is_broadcast(&m->producer) &&
+    if (fusion->multi_use || (fusion->must_pay && (is_broadcast(&m->producer) || only_widens(m)) &&
                               m->producer.op->block == m->consumer.op->block))
         return true;
     return is_only_user(m, why) && (!fusion->must_pay || repeats_no_work(m, why));

@@ -38,6 +38,9 @@ OperandFusion drop_init;
 /* Replaces a transpose of a constant by the arith.constant that it gives. */
 OperandFusion fold_transpose;
 
+/* Gives ops the shapes of their producers, without dims of size 1. Returns whether any changed. */
+bool cancel_reshapes(Op *function);
+
 /* Tries each operand until none fits. Fails if none did. */
 bool fuse_operands(OperandFusion *fuse, Op **op, const Fusion *fusion, Diagnostic *why);
 /* All of the above but `absorb_expansion`, on one structured op. */

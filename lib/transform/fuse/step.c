@@ -78,6 +78,15 @@ static bool apply_all(const Context *context, Op *op, const void *given, Diagnos
     return expect_structured(op, why) && fuse_bodies(&op, &fusion, why);
 }
 
+static bool apply_reshapes(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    (void)context;
+    (void)given;
+    if (op->kind != FUNC_FUNC)
+        return refuse(why, op, "expected a function, found %s; choose one with --func", op->name);
+    return cancel_reshapes(op) || refuse(why, op, "its ops agree on their shapes already");
+}
+
 static bool apply_auto(const Context *context, Op *op, const void *given, Diagnostic *why)
 {
     Fusion fusion;
@@ -190,6 +199,7 @@ static const Row rows[] = {
     {"fill", .wants = wants_structured, .apply = apply_fill},
     {"outs", .wants = wants_structured, .apply = apply_outs},
     {"const-transpose", .wants = wants_structured, .apply = apply_const_transpose},
+    {"reshapes", .wants = wants_function, .apply = apply_reshapes},
     {"all", "multi-use", .wants = wants_function, .apply = apply_all},
     {0},
 };

@@ -100,8 +100,7 @@ bool transpose_matmul(Op *op, int input, Op **made, Diagnostic *why)
     return true;
 }
 
-/* If the op only moves or repeats the elements of a tensor: where each of its result comes from. */
-static AffineMap *rearrangement_of(Op *op)
+AffineMap *rearrangement_of(Op *op)
 {
     if (!op || !has_trait(op, STRUCTURED) || op->num_operands != 2 || op->num_results != 1)
         return NULL;
@@ -156,6 +155,6 @@ bool fold_transposes(Op *op, Op **made, Diagnostic *why)
     for (int input = 0; input < s.num_inputs; input++)
         for (AffineMap *map = folded_map(&s, input); map; map = folded_map(&s, input))
             s = structured_of(fold_into_input(s.op, input, map));
-    *made = s.op;
+    *made = transposes_product(s.op) ? write_transposed(s.op) : s.op;
     return true;
 }

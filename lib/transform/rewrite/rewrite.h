@@ -26,10 +26,25 @@ bool erase_unneeded_inputs(Op *op, Op **made, Diagnostic *why);
 bool is_matmul(Op *op);
 /* Input 0 or 1 of a product of matrices is read from a copy with its last two dims swapped. */
 bool transpose_matmul(Op *op, int input, Op **made, Diagnostic *why);
+/* If the op only moves or repeats the elements of a tensor: where each of its result comes from. */
+AffineMap *rearrangement_of(Op *op);
 /* Whether `fold_transposes` has an input of this structured op to fold. */
 bool reads_rearranged(Op *op);
 /* Inputs that are transposed or broadcast copies are read from the originals. */
 bool fold_transposes(Op *op, Op **made, Diagnostic *why);
+/* The op reorders the rows of a product that has no other user and starts from a fill. */
+bool transposes_product(Op *op);
+/* Replaces such an op and the product by one that writes the rows where they go. */
+Op *write_transposed(Op *transpose);
+
+/* Drops the inits whose results are not used, and on which no other result depends. */
+bool erase_unused_outputs(Op *op, Op **made, Diagnostic *why);
+/* Checks the cf.assert ops of the body before the op, which stays and is then pure. */
+bool hoist_assertions(Op *op, Op **made, Diagnostic *why);
+/* A reduction that asks whether all the elements of a row are minus infinity, or any is not. */
+bool tests_for_masked_rows(Op *op);
+/* Answers that from the maximum that an earlier op takes of the same rows. */
+bool reuse_maximum(Op *op, Op **made, Diagnostic *why);
 
 /* `made` gets the structured ops, of which the last has the tag. */
 bool decompose_softmax(Op *op, Ops *made, Diagnostic *why);

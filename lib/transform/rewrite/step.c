@@ -65,6 +65,9 @@ PLAIN_ROW(apply_decompose_interface, decompose_softmax, Ops)
 PLAIN_ROW(apply_flatten, flatten_elementwise, Op *)
 PLAIN_ROW(apply_to_tensors, lift_to_tensors, Op *)
 PLAIN_ROW(apply_erase_inputs, erase_unneeded_inputs, Op *)
+PLAIN_ROW(apply_erase_outputs, erase_unused_outputs, Op *)
+PLAIN_ROW(apply_hoist_asserts, hoist_assertions, Op *)
+PLAIN_ROW(apply_reuse_maximum, reuse_maximum, Op *)
 PLAIN_ROW(apply_fold_transpose, fold_transposes, Op *)
 PLAIN_ROW(apply_dps, rewrite_with_destination, Op *)
 PLAIN_ROW(apply_insert_to_copy, insert_to_copy, Op *)
@@ -125,7 +128,10 @@ WANTS(wants_memrefs, works_on_memrefs(op))
 WANTS(wants_softmax, op->kind == LINALG_SOFTMAX)
 WANTS(wants_matmul, has_trait(op, STRUCTURED) && is_matmul(op))
 WANTS(wants_flattenable, has_trait(op, STRUCTURED) && structured_of(op).num_loops > 1)
-WANTS(wants_rearranged_input, has_trait(op, STRUCTURED) && reads_rearranged(op))
+WANTS(wants_rearranged_input, has_trait(op, STRUCTURED) && (reads_rearranged(op) || transposes_product(op)))
+WANTS(wants_several_results, has_trait(op, STRUCTURED) && op->num_results > 1)
+WANTS(wants_asserting, has_trait(op, STRUCTURED) && ops_of_kind(op, CF_ASSERT).count)
+WANTS(wants_row_test, tests_for_masked_rows(op))
 WANTS(wants_destination, lacks_destination(op))
 WANTS(wants_insert, op->kind == TENSOR_INSERT_SLICE || op->kind == TENSOR_PARALLEL_INSERT_SLICE)
 WANTS(wants_pad, op->kind == TENSOR_PAD)
@@ -207,6 +213,9 @@ static const Row rows[] = {
     {"to-tensors", "", .wants = wants_memrefs, .apply = apply_to_tensors},
     {"unit-dims", "via", .wants = wants_generic, .apply = apply_unit_dims},
     {"erase-inputs", "", .wants = wants_generic, .apply = apply_erase_inputs},
+    {"erase-outputs", "", .wants = wants_several_results, .apply = apply_erase_outputs},
+    {"hoist-asserts", "", .wants = wants_asserting, .apply = apply_hoist_asserts},
+    {"reuse-maximum", "", .wants = wants_row_test, .apply = apply_reuse_maximum},
     {"dps", "", .wants = wants_destination, .apply = apply_dps},
     {"insert-to-copy", "", .wants = wants_insert, .apply = apply_insert_to_copy},
     {"pad-to-generic", "", .wants = wants_pad, .apply = apply_pad_to_generic},
