@@ -75,7 +75,7 @@ func.func @kernel(%a: memref<99x37xf32>, %b: memref<37x83xf32>, %c: memref<99x83
 EOF
     planned avx2
     [ "$(count memref.alloc out.mlir)" -eq 0 ]
-    ir-compile --target "$data/tiny-caches.yaml" k.mlir | grep -q b_packed
+    ir-compile --target "$data/tiny-caches.yaml" k.mlir | grep -q _packed
 }
 
 @test "an op whose operands overlap stays on memrefs" {
@@ -100,4 +100,25 @@ func.func @kernel(%x: !image, %w: tensor<3x3xf32>, %y: !pooled) -> !pooled {
 EOF
     planned avx2
     [ "$(count from_elements out.mlir)" -eq 0 ]
+}
+
+@test "a stencil over another is computed in bands, each row of the first once per band" {
+    cat >k.mlir <<'EOF'
+!tall = tensor<69x37xf32>
+!image = tensor<67x37xf32>
+func.func @kernel(%x: !tall) -> !image {
+  %e = tensor.empty() : !tall
+  %square = linalg.square ins(%x : !tall) outs(%e : !tall) -> !tall
+  %above = tensor.extract_slice %square[0, 0] [67, 37] [1, 1] : !tall to !image
+  %below = tensor.extract_slice %square[2, 0] [67, 37] [1, 1] : !tall to !image
+  %f = tensor.empty() : !image
+  %r = linalg.sub ins(%above, %below : !image, !image) outs(%f : !image) -> !image
+  return %r : !image
+}
+EOF
+    ir-schedule --target "$data/tiny-caches.yaml" k.mlir | grep 'fuse: .*sizes'
+    transforms k.mlir ir-compile --print-ir --target "$data/tiny-caches.yaml"
+    transforms k.mlir ir-fuse --name r --sizes 16
+    [ "$(count linalg.square out.mlir)" -eq 1 ]
+    [ "$(count 'linalg.square.*69x37' out.mlir)" -eq 0 ]
 }

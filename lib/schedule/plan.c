@@ -4,7 +4,9 @@
  */
 #include "schedule/plan.h"
 
+#include "ir/rewriter.h"
 #include "schedule/planner.h"
+#include "support/integer.h"
 #include "transform/common/legality.h"
 #include "transform/tile/tile.h"
 #include "transform/tile/tile_op.h"
@@ -37,16 +39,20 @@ static void write_tiling(Text *yaml, const char *match, int number, TilePlan pla
 }
 
 /* A step that names its op must not be refused, so only the plain cases are named. */
-static bool is_sure_to_tile(const Context *context, Op *op)
+static bool cuts_anywhere(Op *op)
 {
     Structured s = structured_of(op);
-    Diagnostic why;
     for (int i = 0; i < s.maps.count; i++)
         if (cutting_of(&s, i, ~(LoopSet)0, 0) != CUTS_ANYWHERE)
             return false;
     return s.num_inits == 1 && s.num_loops <= MAX_PEELED &&
-           ints_find(static_values(loop_extents(&s)), 0) < 0 && has_independent_points(&s, &why) &&
-           plan_vectors(context->target, context->fp, op).has_reuse &&
+           ints_find(static_values(loop_extents(&s)), 0) < 0 &&
+           has_independent_points(&s, &(Diagnostic){0});
+}
+
+static bool is_sure_to_tile(const Context *context, Op *op)
+{
+    return cuts_anywhere(op) && plan_vectors(context->target, context->fp, op).has_reuse &&
            !plan_row_blocks(context->target, context->fp, op, &(Level){0}, &(Ops){0});
 }
 
@@ -66,6 +72,31 @@ static void write_product_tilings(const Context *context, Op *module, Text *yaml
     for (int i = products.count - 1; i >= 0; i--)
         write_tiling(yaml, match_for(products.at[i]), i,
                      plan_tiles(context->target, context->fp, products.at[i].op));
+}
+
+/* Last first, as for products. */
+static bool add_bands(Planner *self)
+{
+    Context context;
+    if (!resolve_context(self->module, &context, self->error))
+        return false;
+    Candidates all = structured_ops(self->module);
+    for (int i = all.count - 1, done = 0; i >= 0 && done < MAX_SPELLED_OUT; i--) {
+        Op *op = all.at[i].op;
+        Ints sizes;
+        if (is_erased(op) || !plan_bands(context.target, context.fp, op, &sizes) ||
+            !cuts_anywhere(op))
+            continue;
+        done++;
+        if (!add_steps(
+                self,
+                formatted("- fuse: {%s, sizes: [%s]}\n", match_for(all.at[i]), ints_text(sizes)),
+                true))
+            return false;
+        all = structured_ops(self->module);
+        i = (int)min_int(i, all.count);
+    }
+    return true;
 }
 
 static bool add_threads(Planner *self, int64_t threads)
@@ -91,8 +122,9 @@ static bool add_tiling(Planner *self)
 bool plan_and_run(Op *module, int64_t threads, Text *yaml, Schedule *schedule, Diagnostic *error)
 {
     Planner self = {module, yaml, schedule, error, false};
-    return add_graph_steps(&self) && (threads < 2 || add_threads(&self, threads)) &&
-           add_tiling(&self) && add_steps(&self, "- pad: {}\n", false) &&
+    return add_graph_steps(&self) &&
+           (threads < 2 ? add_bands(&self) : add_threads(&self, threads)) && add_tiling(&self) &&
+           add_steps(&self, "- pad: {}\n", false) &&
            (!self.has_applied || add_steps(&self, "- rewrite: {do: merge-loops}\n", false)) &&
            add_steps(&self, "- vectorize: {}\n- lower-vector: {}\n", true);
 }

@@ -42,6 +42,9 @@ TilePlan plan_tiles(const Target *target, FpMode fp, Op *op);
 /* Blocks of rows for the chain of passes that ends in `last`, if there is one and it needs them. */
 bool plan_row_blocks(const Target *target, FpMode fp, Op *last, Level *level, Ops *members);
 
+/* Tile sizes for the last of a chain of stencils, if computing its producers per tile pays. */
+bool plan_bands(const Target *target, FpMode fp, Op *last, Ints *sizes);
+
 /* The op is one that gets loops, which its neighbours then join. `memo` starts out empty. */
 bool is_tiled_by_plan(const Target *target, FpMode fp, Op *op, Map *memo);
 

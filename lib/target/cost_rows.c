@@ -2,6 +2,7 @@
  * Chains that pass over the same rows several times, such as a softmax, a normalisation or an
  * attention, are cut into blocks of rows. What one pass leaves for the next then stays in cache.
  */
+#include "analysis/convolution.h"
 #include "analysis/groups.h"
 #include "support/integer.h"
 #include "target/cost.h"
@@ -182,7 +183,8 @@ bool is_tiled_by_plan(const Target *target, FpMode fp, Op *op, Map *memo)
     int64_t role = map_get_int(memo, op);
     if (role != STANDS_ALONE)
         return role == LEADS_ROWS;
-    /* In a loop it is a tile already, and only a product gains from a second level. */
+    /* In a loop it is a tile already, and only a product or a window gains from a second level. */
     return is_anchor(op) &&
-           (!has_trait(op_parent(op), LOOP) || plan_vectors(target, fp, op).has_reuse);
+           (!has_trait(op_parent(op), LOOP) || plan_vectors(target, fp, op).has_reuse ||
+            match_convolution(op, &(Convolution){0}, &(Diagnostic){0}));
 }

@@ -32,3 +32,5 @@ Block *target_round(const Targets *targets, const Op *op);
 bool leads_to_target(const Targets *targets, const Op *op);
 /* One of the links does; or there are no targets. */
 bool enters_target(const Partition *partition, const Targets *targets);
+/* Where one loop body takes overlapping slices of an op's result, takes them from a single one. */
+void unite_shifted_slices(Value *tensor);

@@ -145,7 +145,7 @@ static void add_producers(const Op *op, Ops *pending)
 {
     for (int i = 0; i < op->num_operands; i++) {
         Op *producer = is_tensor(operand(op, i)->type) ? operand(op, i)->op : NULL;
-        if (producer && is_reshape(producer))
+        if (producer && (is_reshape(producer) || producer->kind == TENSOR_EXTRACT_SLICE))
             producer = operand(producer, 0)->op;
         for (int j = 0; producer && j < pending->count; j++)
             producer = pending->at[j] == producer ? NULL : producer;
@@ -185,6 +185,8 @@ bool tile_and_fuse(const Context *context, Op *root, Tiling tiling, Tiled *tiled
         Ops next = pending;
         next.capacity = 0;
         add_producers(producer, &next);
+        if (has_trait(producer, STRUCTURED) && producer->num_results == 1)
+            unite_shifted_slices(result(producer, 0));
         Diagnostic reason;
         if (fuse_producer(producer, &fusion, fused, &reason))
             pending = next;

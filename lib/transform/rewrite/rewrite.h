@@ -20,6 +20,8 @@ bool merge_short_loops(const Context *context, Op *op, Op **made, Diagnostic *wh
 bool works_on_memrefs(const Op *op);
 /* The op works on the tensors that its memrefs hold, and its results are put back. */
 bool lift_to_tensors(Op *op, Op **made, Diagnostic *why);
+/* Erases the allocations that tensors are only put into. */
+void erase_unread_temporaries(Op *root);
 
 bool erase_unneeded_inputs(Op *op, Op **made, Diagnostic *why);
 /* A structured op that contracts one loop of two inputs, each of at least two dims. */

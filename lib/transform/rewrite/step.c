@@ -144,6 +144,16 @@ static bool apply_specialize(const Context *context, Op *op, const void *given, 
     return specialize(context, op, &op, why);
 }
 
+static bool finish_to_tensors(const Context *context, Op *module, const void *given,
+                              Diagnostic *error)
+{
+    (void)context;
+    (void)given;
+    (void)error;
+    erase_unread_temporaries(module);
+    return true;
+}
+
 static bool apply_merge_loops(const Context *context, Op *op, const void *given, Diagnostic *why)
 {
     (void)given;
@@ -210,7 +220,8 @@ static const Row rows[] = {
     {"fold-transpose", "", .wants = wants_rearranged_input, .apply = apply_fold_transpose},
     {"flatten", "", .wants = wants_flattenable, .apply = apply_flatten},
     {"merge-loops", "", .wants = wants_flattenable, .apply = apply_merge_loops},
-    {"to-tensors", "", .wants = wants_memrefs, .apply = apply_to_tensors},
+    {"to-tensors", "", .wants = wants_memrefs, .apply = apply_to_tensors,
+     .finish = finish_to_tensors},
     {"unit-dims", "via", .wants = wants_generic, .apply = apply_unit_dims},
     {"erase-inputs", "", .wants = wants_generic, .apply = apply_erase_inputs},
     {"erase-outputs", "", .wants = wants_several_results, .apply = apply_erase_outputs},

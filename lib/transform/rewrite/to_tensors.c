@@ -6,6 +6,7 @@
  */
 #include "analysis/effects.h"
 #include "ir/rewriter.h"
+#include "transform/canonicalize/simplify.h"
 #include "transform/common/build_index.h"
 #include "transform/common/legality.h"
 #include "transform/common/transfers.h"
@@ -60,6 +61,21 @@ static Op *last_materialization(const Op *user, Value *memref, bool *is_read_sin
     return NULL;
 }
 
+/* Above the ops on tensors before it, in whose loops `user` may come to be. */
+static Op *earliest_place(Op *user, Value *memref, bool is_written)
+{
+    Op *place = user, *op = user->previous;
+    for (int i = 0; op && op != memref->op && i < MAX_LOOK_BACK; i++, op = op->previous) {
+        if (is_written ? may_access(op, memref) : may_write_to(op, memref))
+            break;
+        if (may_write_memory(op) && op->kind != BUFFERIZATION_MATERIALIZE_IN_DESTINATION)
+            break;
+        if (has_trait(op, STRUCTURED) || op->kind == LINALG_SOFTMAX)
+            place = op;
+    }
+    return place;
+}
+
 /* A temporary that is overwritten is not read, so it may turn out not to be needed. */
 static bool overwrites_temporary(Op *op, Value *memref)
 {
@@ -93,9 +109,9 @@ static Value *build_contents(Op *user, Value *memref, bool is_written)
         return contents;
     }
     Attr *attrs = is_written ? ATTRS({"restrict", unit_attr()}, {"writable", unit_attr()}) : NULL;
-    return named(
-        build_value(builder_before(user), BUFFERIZATION_TO_TENSOR, VALUES(memref), type, attrs),
-        memref->name);
+    return named(build_value(builder_before(earliest_place(user, memref, is_written)),
+                             BUFFERIZATION_TO_TENSOR, VALUES(memref), type, attrs),
+                 memref->name);
 }
 
 bool lift_to_tensors(Op *op, Op **made, Diagnostic *why)
@@ -120,4 +136,14 @@ bool lift_to_tensors(Op *op, Op **made, Diagnostic *why)
               ATTRS({"writable", unit_attr()}));
     erase_op(op);
     return true;
+}
+
+void erase_unread_temporaries(Op *root)
+{
+    Ops stores = ops_of_kind(root, BUFFERIZATION_MATERIALIZE_IN_DESTINATION);
+    for (int i = 0; i < stores.count; i++) {
+        Op *source = is_erased(stores.at[i]) ? NULL : operand(stores.at[i], 1)->op;
+        if (source && (source->kind == MEMREF_ALLOC || source->kind == MEMREF_ALLOCA))
+            erase_unread(source);
+    }
 }
