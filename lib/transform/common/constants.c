@@ -1,50 +1,37 @@
 #include "transform/common/constants.h"
 
-#include <math.h>
+#include <stdlib.h>
 
-#include "analysis/iteration.h"
 #include "analysis/slice.h"
 #include "dialect/arith/build.h"
-#include "dialect/linalg/winograd.h"
 #include "dialect/tensor/shape.h"
+#include "transform/common/constant_rows.h"
 
 enum {
     MAX_DEPTH = 32,
-    MAX_STEPS = 1 << 28,     /* scalar ops, to evaluate one structured op */
     FREE_ELEMENTS = 1 << 16, /* a tensor may have this many, */
     MAX_GROWTH = 16,         /* plus this many for each element of the constants */
-    MOST_OPERANDS = 3,
 };
 
+/* The tensors on the way are attributes that are not interned, and last only for one evaluation. */
 typedef struct {
     Map known; /* of values */
     int depth;
     int64_t given_elements;
+    VEC(void *) buffers;
 } Evaluator;
-
-/* Elements in memory, reached from a point of some box. */
-typedef struct {
-    Type *element;
-    void *data;
-    int64_t offset;
-    Ints strides;
-} View;
 
 static Attr *evaluate(Evaluator *self, Value *value);
 
-static View view_of(Attr *constant)
+static Attr *temporary(Type *type, const void *data)
 {
-    Type *element = element_of(constant->type);
-    Ints shape = shape_of(constant->type);
-    Bits bits;
-    if (!attr_is_splat(constant, &bits))
-        return (View){element, (void *)constant->data, 0, dense_strides(shape)};
-    View view = {element, NEW(Bits), 0, ints_filled(shape.count, 0)};
-    bits_store(element, view.data, 0, bits);
-    return view;
+    struct AttrData *made = NEW(struct AttrData);
+    *made = (struct AttrData){
+        .kind = ATTR_ELEMENTS, .count = (int)element_count(type), .type = type, .data = data};
+    return made;
 }
 
-static View sliced(View view, Ints offsets, Ints steps)
+static Strided sliced(Strided view, Ints offsets, Ints steps)
 {
     view.strides = ints_copy(view.strides);
     for (int dim = 0; dim < offsets.count; dim++) {
@@ -54,199 +41,81 @@ static View sliced(View view, Ints offsets, Ints steps)
     return view;
 }
 
-static int64_t position_in(const View *view, Ints point)
-{
-    int64_t position = view->offset;
-    for (int dim = 0; dim < point.count; dim++)
-        position += point.at[dim] * view->strides.at[dim];
-    return position;
-}
-
-static void copy_box(View to, View from, Ints sizes)
-{
-    if (!ints_product(sizes))
-        return;
-    int outer = sizes.count ? sizes.count - 1 : 0;
-    int64_t width = sizes.count ? LAST(sizes) : 1, to_step = sizes.count ? LAST(to.strides) : 0,
-            from_step = sizes.count ? LAST(from.strides) : 0;
-    Ints row = ints_filled(outer, 0);
-    do {
-        int64_t target = position_in(&to, row), source = position_in(&from, row);
-        for (int64_t i = 0; i < width; i++)
-            bits_store(to.element, to.data, target + i * to_step,
-                       bits_load(from.element, from.data, source + i * from_step));
-    } while (ints_advance(row, (Ints){sizes.at, outer, 0}));
-}
-
 /* A tensor to write to, which holds `start` if that is not NULL. */
-static bool allocate(const Evaluator *self, Type *type, Attr *start, View *view)
+static bool allocate(Evaluator *self, Type *type, Attr *start, Strided *view)
 {
-    int64_t count = element_count(type);
-    if (count > FREE_ELEMENTS + MAX_GROWTH * self->given_elements)
+    if (element_count(type) > FREE_ELEMENTS + MAX_GROWTH * self->given_elements ||
+        element_count(type) > INT32_MAX)
         return false;
-    void *data = arena_alloc((size_t)(count * storage_bytes(type->element)));
-    *view = (View){type->element, data, 0, dense_strides(shape_of(type))};
+    PUSH(self->buffers, allocate_elements(type));
+    *view = dense_view(type, LAST(self->buffers));
     if (start)
-        copy_box(*view, view_of(start), shape_of(type));
+        copy_box(*view, view_of_constant(start), shape_of(type));
     return true;
 }
 
-/* The view from a structured op's loops. False if the map is not linear. */
-static bool through_map(View *view, AffineMap *map)
+static Attr *evaluate_outer(void *self, Value *value)
 {
-    Ints strides = ints_filled(map->num_dims, 0);
-    for (int dim = 0; dim < map->count; dim++) {
-        Sum sum = sum_of(expr_canonical(map->results[dim]));
-        view->offset += sum.constant * view->strides.at[dim];
-        for (int i = 0; i < sum.terms.count; i++) {
-            Term term = sum.terms.at[i];
-            if (term.atom->kind != EXPR_DIM)
-                return false;
-            strides.at[term.atom->number] += term.factor * view->strides.at[dim];
-        }
+    return evaluate(self, value);
+}
+
+/* The constant of each operand, or NULL for an init that is overwritten unread. */
+static Attr **evaluate_operands(Evaluator *self, const Structured *s)
+{
+    Attr **constants = NEW_ARRAY(Attr *, s->maps.count);
+    for (int i = 0; i < s->maps.count; i++) {
+        bool is_needed = i < s->num_inputs || reads_operand(s, i) || !is_elementwise(s);
+        constants[i] = is_needed ? evaluate(self, operand(s->op, i)) : NULL;
+        if ((is_needed && !constants[i]) || !has_static_shape(operand(s->op, i)->type))
+            return NULL;
     }
-    view->strides = strides;
-    return true;
+    return constants;
 }
 
-static bool evaluate_element(const Op *op, const Bits *operands, Bits *results)
+/* Every point computes the same, so one stands for all. */
+static bool is_uniform(const Structured *s, Attr **constants)
 {
-    Type *type = element_of(result(op, 0)->type);
-    return op->info->evaluate(op, operands, results) &&
-           !(is_float(type) && isnan(bits_to_double(type, results[0])));
-}
-
-/* An op of a body, with the cells that hold its values. Without an op it reads a loop's index. */
-typedef struct {
-    const Op *op;
-    Bits *operands[MOST_OPERANDS], *results;
-    int64_t loop;
-} Instruction;
-
-typedef struct {
-    Map cells;
-    VEC(Instruction) instructions;
-    Bits *arguments;
-    VEC(Bits *) yielded;
-} Program;
-
-/* A value from outside the body gets its cell when it is first asked for. */
-static Bits *cell_of(Evaluator *self, Program *program, Value *value)
-{
-    Bits *cell = map_get(&program->cells, value);
-    Attr *constant = cell || !is_scalar(value->type) ? NULL : evaluate(self, value);
-    return constant ? arena_copy(&constant->bits, sizeof(Bits)) : cell;
-}
-
-static bool compile_op(Evaluator *self, Program *program, Op *op)
-{
-    Instruction instruction = {.results = NEW_ARRAY(Bits, op->num_results)};
-    if (op->kind == LINALG_INDEX)
-        instruction.loop = attr_int(op_attr(op, "dim"));
-    else if (op->info->evaluate && op->num_operands <= MOST_OPERANDS)
-        instruction.op = op;
-    else
-        return op->num_results == 1 && constant_of(result(op, 0));
-    for (int i = 0; i < op->num_operands; i++) {
-        instruction.operands[i] = cell_of(self, program, operand(op, i));
-        if (!instruction.operands[i])
+    for (int i = 0; i < s->maps.count; i++)
+        if (reads_operand(s, i) && !attr_is_splat(constants[i], &(Bits){0}))
             return false;
-    }
-    for (int i = 0; i < op->num_results; i++)
-        map_put(&program->cells, result(op, i), &instruction.results[i]);
-    PUSH(program->instructions, instruction);
-    return true;
-}
-
-static bool compile_body(Evaluator *self, Program *program, const Block *body)
-{
-    program->arguments = NEW_ARRAY(Bits, body->arguments.count);
-    for (int i = 0; i < body->arguments.count; i++)
-        map_put(&program->cells, body->arguments.at[i], &program->arguments[i]);
-    for (Op *op = body->first; op != body->last; op = op->next)
-        if (!compile_op(self, program, op))
-            return false;
-    for (int i = 0; i < body->last->num_operands; i++) {
-        PUSH(program->yielded, cell_of(self, program, operand(body->last, i)));
-        if (!LAST(program->yielded))
-            return false;
-    }
-    return true;
-}
-
-static bool run_body(const Program *program, Ints point)
-{
-    for (int i = 0; i < program->instructions.count; i++) {
-        const Instruction *next = &program->instructions.at[i];
-        Bits operands[MOST_OPERANDS];
-        for (int j = 0; next->op && j < next->op->num_operands; j++)
-            operands[j] = *next->operands[j];
-        if (!next->op)
-            next->results[0] = (Bits)point.at[next->loop];
-        else if (!evaluate_element(next->op, operands, next->results))
-            return false;
-    }
-    return true;
-}
-
-static bool run_points(Evaluator *self, const Structured *s, const View *views, Ints extents)
-{
-    Program program = {0};
-    if (!compile_body(self, &program, s->body) ||
-        ints_product(INTS(ints_product(extents), program.instructions.count + 1)) > MAX_STEPS)
-        return false;
-    Ints point = ints_filled(extents.count, 0), positions = ints_filled(s->maps.count, 0);
-    for (bool more = ints_product(extents) > 0; more; more = ints_advance(point, extents)) {
-        for (int i = 0; i < s->maps.count; i++) {
-            positions.at[i] = position_in(&views[i], point);
-            program.arguments[i] = bits_load(views[i].element, views[i].data, positions.at[i]);
-        }
-        if (!run_body(&program, point))
-            return false;
-        for (int i = s->num_inputs; i < s->maps.count; i++)
-            bits_store(views[i].element, views[i].data, positions.at[i],
-                       *program.yielded.at[i - s->num_inputs]);
-    }
-    return true;
+    return is_elementwise(s) && !index_ops_of(s).count;
 }
 
 static Attr *evaluate_structured(Evaluator *self, Value *value)
 {
     Structured s = structured_of(value->op);
-    View *views = NEW_ARRAY(View, s.maps.count);
-    Value *yielded = operand(s.body->last, value->index);
-    bool only_moves = is_elementwise(&s) && s.body->first == s.body->last;
+    Attr **constants = evaluate_operands(self, &s);
+    if (!constants)
+        return NULL;
+    bool is_splat = is_uniform(&s, constants);
+    Strided *views = NEW_ARRAY(Strided, s.maps.count);
     for (int i = 0; i < s.maps.count; i++) {
         Type *type = operand(s.op, i)->type;
-        bool is_needed = i < s.num_inputs || reads_operand(&s, i) || !is_elementwise(&s);
-        Attr *constant = is_needed ? evaluate(self, operand(s.op, i)) : NULL;
-        Bits bits;
-        if ((is_needed && !constant) || !has_static_shape(type))
+        if (i < s.num_inputs || is_splat)
+            views[i] = view_of_constant(constants[i] ? constants[i] : splat_attr(type, 0));
+        else if (!allocate(self, type, constants[i], &views[i]))
             return NULL;
-        if (only_moves && yielded == s.body->arguments.at[i] && attr_is_splat(constant, &bits))
-            return splat_attr(value->type, bits);
-        if (i < s.num_inputs)
-            views[i] = view_of(constant);
-        else if (!allocate(self, type, constant, &views[i]))
-            return NULL;
-        if (!through_map(&views[i], s.maps.at[i]))
+        if (!view_through_map(&views[i], s.maps.at[i]))
             return NULL;
     }
-    Ints extents = static_values(loop_extents(&s));
-    View made = views[s.num_inputs + value->index];
-    if (only_moves && yielded->block == s.body && yielded->index < s.num_inputs)
+    Ints extents = is_splat ? ints_filled(s.num_loops, 1) : static_values(loop_extents(&s));
+    Strided made = views[s.num_inputs + value->index];
+    Value *yielded = operand(s.body->last, value->index);
+    if (is_elementwise(&s) && s.body->first == s.body->last && yielded->block == s.body &&
+        yielded->index < s.num_inputs)
         copy_box(made, views[yielded->index], extents);
-    else if (!run_points(self, &s, views, extents))
+    else if (!evaluate_points(&s, views, extents, evaluate_outer, self))
         return NULL;
-    return elements_attr(value->type, made.data);
+    return is_splat ? splat_attr(value->type, bits_load(made.element, made.data, 0))
+                    : temporary(value->type, made.data);
 }
 
 static Attr *evaluate_elementwise(Evaluator *self, Value *value)
 {
     Op *op = value->op;
-    Attr *constants[MOST_OPERANDS];
+    Attr *constants[MOST_SCALAR_OPERANDS];
     bool is_splat = true;
-    Bits operands[MOST_OPERANDS], results[2];
+    Bits operands[MOST_SCALAR_OPERANDS], results[2];
     for (int i = 0; i < op->num_operands; i++) {
         constants[i] = evaluate(self, operand(op, i));
         if (!constants[i])
@@ -258,7 +127,7 @@ static Attr *evaluate_elementwise(Evaluator *self, Value *value)
     if (is_splat)
         return is_scalar(value->type) ? scalar_attr(value->type, results[value->index])
                                       : splat_attr(value->type, results[value->index]);
-    View made;
+    Strided made;
     if (!allocate(self, value->type, NULL, &made))
         return NULL;
     for (int64_t n = 0, count = element_count(value->type); n < count; n++) {
@@ -269,7 +138,7 @@ static Attr *evaluate_elementwise(Evaluator *self, Value *value)
             return NULL;
         bits_store(made.element, made.data, n, results[value->index]);
     }
-    return elements_attr(value->type, made.data);
+    return temporary(value->type, made.data);
 }
 
 static Attr *reshaped(Attr *source, Type *type)
@@ -279,14 +148,11 @@ static Attr *reshaped(Attr *source, Type *type)
         return NULL;
     if (attr_is_splat(source, &bits))
         return splat_attr(type, bits);
-    struct AttrData same = *source;
-    same.type = type;
-    same.text = NULL;
-    return attr_intern(same);
+    return temporary(type, source->data);
 }
 
 /* The box of `view` that a slice is, if it is constant and lies inside `shape`. */
-static bool slice_view(View *view, Ints shape, Slice slice)
+static bool slice_view(Strided *view, Ints shape, Slice slice)
 {
     Ints offsets = static_values(slice.offsets), sizes = static_values(slice.sizes),
          steps = static_values(slice.strides);
@@ -306,24 +172,24 @@ static Attr *evaluate_extract(Evaluator *self, Op *op)
     Bits bits;
     if (!source || attr_is_splat(source, &bits))
         return source ? splat_attr(type, bits) : NULL;
-    View from = view_of(source), made;
+    Strided from = view_of_constant(source), made;
     if (!slice_view(&from, shape_of(source->type), slice_of(op)) ||
         !allocate(self, type, NULL, &made))
         return NULL;
     from.strides = ints_permuted(from.strides, kept_dims(op));
     copy_box(made, from, shape_of(type));
-    return elements_attr(type, made.data);
+    return temporary(type, made.data);
 }
 
 static Attr *inserted(Evaluator *self, Attr *part, Attr *whole, Slice slice, Ints kept)
 {
-    View made;
+    Strided made;
     if (!part || !whole || !allocate(self, whole->type, whole, &made) ||
         !slice_view(&made, shape_of(whole->type), slice))
         return NULL;
     made.strides = ints_permuted(made.strides, kept);
-    copy_box(made, view_of(part), shape_of(part->type));
-    return elements_attr(whole->type, made.data);
+    copy_box(made, view_of_constant(part), shape_of(part->type));
+    return temporary(whole->type, made.data);
 }
 
 static Attr *evaluate_pad(Evaluator *self, Op *pad)
@@ -341,25 +207,11 @@ static Attr *evaluate_filter_transform(Evaluator *self, Op *op)
 {
     Attr *filter = evaluate(self, operand(op, 0));
     Type *type = result(op, 0)->type;
-    View made;
-    if (!filter || !allocate(self, type, NULL, &made))
-        return NULL;
-    Recipe recipe = winograd_recipe(op);
-    Bits *slots = NEW_ARRAY(Bits, recipe.num_sources + recipe.num_inits + recipe.steps.count);
-    int64_t channels = type->shape[2], filters = type->shape[3];
-    for (int64_t n = 0; n < channels * filters; n++) {
-        int64_t first = n % filters * recipe.num_sources * channels + n / filters;
-        for (int i = 0; i < recipe.num_sources; i++)
-            slots[i] = attr_element(filter, first + i * channels);
-        follow_recipe(&recipe, type->element, slots);
-        for (int i = 0; i < recipe.num_inits; i++) {
-            Bits point = slots[recipe.results.at[i]];
-            if (isnan(bits_to_double(type->element, point)))
-                return NULL;
-            bits_store(type->element, made.data, i * channels * filters + n, point);
-        }
-    }
-    return elements_attr(type, made.data);
+    Strided made;
+    return filter && allocate(self, type, NULL, &made) &&
+                   evaluate_winograd_filter(op, view_of_constant(filter), made)
+               ? temporary(type, made.data)
+               : NULL;
 }
 
 static Attr *evaluate_result(Evaluator *self, Value *value)
@@ -385,7 +237,7 @@ static Attr *evaluate_result(Evaluator *self, Value *value)
     default:
         if (has_trait(op, STRUCTURED))
             return evaluate_structured(self, value);
-        return op->info->evaluate && op->num_operands <= MOST_OPERANDS
+        return op->info->evaluate && op->num_operands <= MOST_SCALAR_OPERANDS
                    ? evaluate_elementwise(self, value)
                    : NULL;
     }
@@ -413,9 +265,17 @@ static Attr *evaluate(Evaluator *self, Value *value)
     return constant;
 }
 
+/* Elements that were not computed belong to a constant, and are interned already. */
 Attr *evaluate_constant(Value *value)
 {
-    return evaluate(&(Evaluator){0}, value);
+    Evaluator self = {0};
+    Attr *constant = evaluate(&self, value), *adopted = NULL;
+    for (int i = 0; i < self.buffers.count; i++)
+        if (constant && constant->kind == ATTR_ELEMENTS && constant->data == self.buffers.at[i])
+            adopted = adopt_elements(constant->type, self.buffers.at[i]);
+        else
+            free(self.buffers.at[i]);
+    return adopted || !constant ? adopted : attr_intern(*constant);
 }
 
 Value *fold_to_constant(Value *value)

@@ -1,8 +1,11 @@
 /* The packing nest of a constant runs at compile time, above every loop that moves the tile. */
+#include <stdlib.h>
+
 #include "dialect/arith/build.h"
 #include "dialect/scf/build.h"
 #include "ir/capacity.h"
 #include "transform/common/constants.h"
+#include "transform/common/strided.h"
 #include "transform/pad/pad.h"
 
 /* Overlapping tiles and padding may not make the constant much larger. */
@@ -26,15 +29,9 @@ static bool copy_tile(const Packer *self, Slice slice, int64_t start)
         if (offsets.at[dim] < 0 || sizes.at[dim] <= 0 ||
             sizes.at[dim] > type->shape[dim] - offsets.at[dim])
             return false;
-    Ints position = ints_filled(sizes.count, 0), strides = dense_strides(shape_of(type));
-    do {
-        int64_t from = 0, to = start;
-        for (int dim = 0; dim < sizes.count; dim++) {
-            from += (offsets.at[dim] + position.at[dim]) * strides.at[dim];
-            to += position.at[dim] * self->tile_strides.at[dim];
-        }
-        bits_store(type->element, self->data, to, attr_element(self->source, from));
-    } while (ints_advance(position, sizes));
+    Strided from = view_of_constant(self->source);
+    from.offset = position_in(&from, offsets);
+    copy_box((Strided){type->element, self->data, start, self->tile_strides}, from, sizes);
     return true;
 }
 
@@ -77,11 +74,14 @@ static Attr *pack_constant(const PaddedTile *tile, Attr *source, Ops packing, In
     self.tile_strides = (Ints){self.strides.at + packing.count, tile->sizes.count, 0};
     if (tile->permutation.count)
         self.tile_strides = ints_permuted(self.tile_strides, ints_inverse(tile->permutation));
-    int64_t count = element_count(type);
-    self.data = arena_alloc((size_t)(count * storage_bytes(type->element)));
-    for (int64_t i = 0; i < count; i++)
-        bits_store(type->element, self.data, i, tile->value->bits);
-    return copy_tiles(&self, (Ints){0}, 0) ? elements_attr(type, self.data) : NULL;
+    self.data = allocate_elements(type);
+    if (tile->value->bits)
+        copy_box(dense_view(type, self.data), view_of_constant(splat_attr(type, tile->value->bits)),
+                 shape);
+    if (copy_tiles(&self, (Ints){0}, 0))
+        return adopt_elements(type, self.data);
+    free(self.data);
+    return NULL;
 }
 
 Value *build_constant_tile(PaddedTile tile, Op *user)
