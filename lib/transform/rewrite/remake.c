@@ -1,8 +1,10 @@
 #include "transform/rewrite/remake.h"
 
+#include "analysis/effects.h"
 #include "dialect/linalg/named.h"
 #include "ir/rewriter.h"
 #include "transform/common/reindex.h"
+#include "transform/common/tags.h"
 
 static Op *build_on(const Structured *s, Values operands)
 {
@@ -68,6 +70,39 @@ Op *with_input(Op *op, int input, Value *value, AffineMap *map)
         PUSH(maps, i == input ? map : s.maps.at[i]);
     operands.at[input] = value;
     Op *made = build_remade(&s, operands, maps, s.reductions);
+    replace_op(op, op_results(made));
+    return made;
+}
+
+static void erase_unused_ops(Block *body)
+{
+    for (Op *op = body->last->previous, *previous; op; op = previous) {
+        previous = op->previous;
+        if (!op_has_uses(op) && is_pure(op))
+            erase_op(op);
+    }
+}
+
+Op *read_instead(Op *op, Value *value, Value *input, AffineMap *map)
+{
+    Structured s = structured_of(op);
+    Values inputs = operand_range(op, 0, s.num_inputs), arguments = {0};
+    AffineMaps maps = {s.maps.at, s.num_inputs, 0};
+    PUSH(inputs, input);
+    PUSH(maps, map);
+    for (int i = s.num_inputs; i < s.maps.count; i++)
+        PUSH(maps, s.maps.at[i]);
+    Op *made = build_generic(builder_before(op), inputs,
+                             operand_range(op, s.num_inputs, s.num_inits), maps, s.reductions);
+    set_tag(made, tag_of(op));
+    Block *body = op_body(made);
+    for (int i = 0; i < maps.count; i++)
+        if (i != s.num_inputs)
+            PUSH(arguments, body->arguments.at[i]);
+    replace_uses(value, body->arguments.at[s.num_inputs]);
+    Builder *inside = builder_at_end(body, op->location);
+    build(inside, LINALG_YIELD, inline_block(s.body, arguments, inside), NO_TYPES, NULL);
+    erase_unused_ops(body);
     replace_op(op, op_results(made));
     return made;
 }

@@ -10,3 +10,5 @@ Op *build_remade_at(const Structured *s, Values operands, AffineMaps maps, LoopS
                     Exprs point);
 /* Replaces the op by one that reads an input from elsewhere. */
 Op *with_input(Op *op, int input, Value *value, AffineMap *map);
+/* Replaces a linalg.generic by one that reads a value of its body from one more input. */
+Op *read_instead(Op *op, Value *value, Value *input, AffineMap *map);

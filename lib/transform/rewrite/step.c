@@ -2,6 +2,7 @@
 #include "dialect/linalg/winograd.h"
 #include "transform/expand/expand.h"
 #include "transform/rewrite/conv/conv.h"
+#include "transform/rewrite/graph/weights.h"
 #include "transform/rewrite/rewrite.h"
 
 enum { VIA_RESHAPES, VIA_SLICES };
@@ -207,6 +208,19 @@ static bool apply_bubble_slice(const Context *context, Op *op, const void *given
     return find_slices(op, &slices, why) && bubble_up_slices(slices.at[0], &op, why);
 }
 
+#define CALLING_ROW(function, call)                                                                \
+    static bool function(const Context *context, Op *op, const void *given, Diagnostic *why)       \
+    {                                                                                              \
+        (void)context;                                                                             \
+        (void)given;                                                                               \
+        return call;                                                                               \
+    }
+
+CALLING_ROW(apply_channels_last, put_channels_last(context, op, why))
+CALLING_ROW(apply_hoist_broadcast, hoist_broadcast_work(op, why))
+CALLING_ROW(apply_fold_scale, fold_scale(context, op, why))
+CALLING_ROW(apply_fold_constants, fold_constant_tensors(op, why))
+
 static const Row rows[] = {
     {"generalize", "", .wants = wants_named, .apply = apply_generalize},
     {"decompose", "", .wants = wants_convolution, .apply = apply_decompose},
@@ -214,6 +228,10 @@ static const Row rows[] = {
     {"winograd", "m! r!", .wants = wants_convolution, .apply = apply_winograd},
     {"decompose-winograd", "", .wants = wants_winograd_op, .apply = apply_decompose_winograd},
     {"transpose-conv", "", .wants = wants_convolution, .apply = apply_transpose_conv},
+    {"channels-last", "", .wants = wants_function, .apply = apply_channels_last},
+    {"hoist-broadcast", "", .wants = wants_generic, .apply = apply_hoist_broadcast},
+    {"fold-scale", "", .wants = wants_structured, .apply = apply_fold_scale},
+    {"fold-constants", "", .wants = wants_function, .apply = apply_fold_constants},
     {"specialize", "", .wants = wants_generic, .apply = apply_specialize},
     {"decompose-interface", "", .wants = wants_softmax, .apply = apply_decompose_interface},
     {"transpose-matmul", "input", .wants = wants_matmul, .apply = apply_transpose_matmul},

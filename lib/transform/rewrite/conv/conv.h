@@ -27,3 +27,8 @@ bool convert_to_winograd(Op *op, int64_t m, int64_t r, WinogradOps *made, Diagno
 bool decompose_convolution(const Context *context, Op *op, Op **made, Diagnostic *why);
 /* Copies the filter so that its output channels come last, as in HWCF. */
 bool transpose_convolution(const Context *context, Op *op, Op **made, Diagnostic *why);
+/*
+ * Lays out a convolution as NHWC and HWCF. Given a function, does so where it pays, and carries
+ * that layout on through the ops that follow.
+ */
+bool put_channels_last(const Context *context, Op *root, Diagnostic *why);
