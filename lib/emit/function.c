@@ -77,8 +77,10 @@ static const char *begin_callee(Printer *p, const Callee *callee, ParameterList 
                        : prepared->can_fail  ? "int"
                                              : "void";
     return formatted("%s%s %s %s(%s)", body ? target_prefix(p->unit) : "",
-                     body ? "static" : "extern", type, callee->name,
-                     list->names.count ? comma_list(list->declared) : "void");
+                     !body                ? "extern"
+                     : prepared->is_layer ? "__attribute__((noinline)) static"
+                                          : "static",
+                     type, callee->name, list->names.count ? comma_list(list->declared) : "void");
 }
 
 const char *callee_signature(Unit *unit, const Callee *callee)

@@ -18,18 +18,29 @@ Function *callee_of(const Preparer *self, const Op *call)
     return map_get(&self->functions, find_symbol(&self->symbols, call, "callee"));
 }
 
+Op *build_private_function(Builder *at, Types inputs)
+{
+    Op *op = build(at, FUNC_FUNC, NO_VALUES, NO_TYPES,
+                   ATTRS({"function_type", type_attr(function_type(inputs, NO_TYPES))},
+                         {"sym_visibility", string_attr("private")}));
+    region_add_block(&op->regions[0], inputs);
+    return op;
+}
+
+Function *name_companion(Preparer *self, const Function *function, const char *suffix, Op *op)
+{
+    const char *base = function->entry ? function->entry->name : symbol_name(function->prepared.op);
+    add_symbol(&self->symbols, op, formatted("%s_%s", base, suffix));
+    return add_function(self, op);
+}
+
 Function *add_companion(Preparer *self, const Function *function, const char *suffix, Types inputs)
 {
     Op *original = function->prepared.op;
-    Op *op = build(builder_after(original), FUNC_FUNC, NO_VALUES, NO_TYPES,
-                   ATTRS({"function_type", type_attr(function_type(inputs, NO_TYPES))},
-                         {"sym_visibility", string_attr("private")}));
-    const char *base = function->entry ? function->entry->name : symbol_name(original);
-    add_symbol(&self->symbols, op, formatted("%s_%s", base, suffix));
-    Block *body = region_add_block(&op->regions[0], inputs);
+    Op *op = build_private_function(builder_after(original), inputs);
     for (int i = 0; i < inputs.count; i++)
-        body->arguments.at[i]->name = op_body(original)->arguments.at[i]->name;
-    return add_function(self, op);
+        op_body(op)->arguments.at[i]->name = op_body(original)->arguments.at[i]->name;
+    return name_companion(self, function, suffix, op);
 }
 
 void update_signature(Op *function, Types results)

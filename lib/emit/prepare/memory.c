@@ -5,6 +5,8 @@
  * The workspace has a section for each unit of size: 64 bytes for the static buffers, and for the
  * rest what their dynamic sizes multiply to. In a section, offsets are constant multiples of that.
  */
+#include <inttypes.h>
+
 #include "analysis/bounds.h"
 #include "dialect/memref/layout.h"
 #include "emit/prepare/preparer.h"
@@ -182,6 +184,17 @@ static void view_section(const Planner *self, const Section *section, Value *wor
     }
 }
 
+static void note_section(const Planner *self, const Section *section, int64_t units)
+{
+    if (!self->function->entry || !expr_is_constant(section->unit))
+        return;
+    int64_t peak = peak_of_intervals(section->intervals.at, section->intervals.count);
+    note(self->function->prepared.op->location,
+         "%d buffers of static size share %" PRId64 " bytes of workspace; at most %" PRId64
+         " are in use at once",
+         section->intervals.count, units * section->unit->number, peak * section->unit->number);
+}
+
 /* Returns the size, or NULL if that overflows. */
 static Expr *lay_out_sections(Planner *self, Value *workspace)
 {
@@ -191,6 +204,7 @@ static Expr *lay_out_sections(Planner *self, Value *workspace)
         int64_t units = pack_intervals(section->intervals.at, section->intervals.count);
         if (units > INT64_MAX / (2 * WORKSPACE_ALIGNMENT))
             return NULL;
+        note_section(self, section, units);
         view_section(self, section, workspace, end);
         end = expr_add(end, expr_times(section->unit, units));
         if (!expr_is_constant(end))

@@ -91,6 +91,20 @@ static void reuse_equal_sizes(Intervals born, Intervals dying)
     }
 }
 
+int64_t peak_of_intervals(Interval *const *intervals, int count)
+{
+    Intervals born = sorted(intervals, count, by_birth), dying = sorted(intervals, count, by_death);
+    int64_t alive = 0, peak = 0;
+    for (int i = 0, dead = 0; i < count; i++) {
+        for (; dying.at[dead]->life.end < born.at[i]->life.start; dead++)
+            alive -= dying.at[dead]->size;
+        if (__builtin_add_overflow(alive, born.at[i]->size, &alive))
+            return INT64_MAX;
+        peak = alive > peak ? alive : peak;
+    }
+    return peak;
+}
+
 int64_t pack_intervals(Interval *const *intervals, int count)
 {
     for (int i = 0; i < count; i++)

@@ -115,6 +115,20 @@ static bool settle_query(Preparer *self, Query query)
     return !query.function || settle_memory(self, map_get(&self->functions, query.function->op));
 }
 
+static bool settle_layers(Preparer *self, const Function *function)
+{
+    Ops calls = {0};
+    Functions layers = outline_layers(self, function, &calls);
+    for (int i = 0; i < layers.count; i++)
+        if (!settle_memory(self, layers.at[i]))
+            return false;
+    for (int i = 0; i < calls.count; i++)
+        update_call(self, calls.at[i]);
+    if (calls.count)
+        simplify(function->prepared.op);
+    return true;
+}
+
 static bool settle_memory(Preparer *self, Function *function)
 {
     Op *op = function->prepared.op;
@@ -123,6 +137,8 @@ static bool settle_memory(Preparer *self, Function *function)
         check_distinct_arguments(self, function, calls.at[i]);
     lower_to_loops(op);
     simplify(op);
+    if (!settle_layers(self, function))
+        return false;
     hoist_invariants(op);
     merge_query_calls(self, op);
     choose_teams(self, function);

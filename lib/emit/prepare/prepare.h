@@ -54,6 +54,7 @@ struct PreparedFunction {
     /* The last argument is the aligned workspace: a memref of i8 whose static size means nothing.
      */
     bool has_workspace;
+    bool is_layer;     /* a piece of a large function, which must not be inlined into it again */
     bool uses_heap;    /* itself or through a callee */
     bool uses_weights; /* a constant that may go to a weights file, itself or through a callee */
     bool can_fail;     /* by a cf.assert or on the heap, itself or through a callee */

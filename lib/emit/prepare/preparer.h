@@ -49,7 +49,11 @@ typedef struct {
 /* functions.c */
 Function *add_function(Preparer *self, Op *op);
 Function *callee_of(const Preparer *self, const Op *call);
-/* A private function, with an empty block, after `function` and named after it. */
+/* It has an empty block, and no name. */
+Op *build_private_function(Builder *at, Types inputs);
+/* Names such an op after `function`, and adds it. */
+Function *name_companion(Preparer *self, const Function *function, const char *suffix, Op *op);
+/* Both, for a function that comes after `function`. */
 Function *add_companion(Preparer *self, const Function *function, const char *suffix, Types inputs);
 /* Sets the function's type from its arguments and these results. */
 void update_signature(Op *function, Types results);
@@ -81,6 +85,8 @@ void summarize(const Preparer *self, Function *function);
 /* Other than through its operands and results. Regions are not looked at. */
 bool has_visible_effect(const Preparer *self, const Op *op);
 bool has_visible_effects(const Preparer *self, const Function *function);
+/* Nothing that a callee can reach in another way shares this memory. */
+bool is_separate(const Preparer *self, const Function *caller, const Value *root);
 /* Clears `has_distinct_arguments` of the callee if this call may break it. */
 void check_distinct_arguments(const Preparer *self, const Function *caller, const Op *call);
 
@@ -110,6 +116,28 @@ typedef struct {
 /* A bound on a size whose leaves have been moved to the prologue, or NULL. */
 Expr *bound_in_prologue(Prologue *prologue, Expr *size);
 
+/* capture.c: the values that a function made of another's ops takes from there. */
+typedef struct {
+    Op *function;
+    Builder *outside, *inside; /* before the call, and at the start of the function */
+    Map captured;
+    Map shared_views; /* from a buffer to the one view of it that is passed */
+    Values passed;    /* the operands of the call */
+} Captures;
+
+/* A function can compute it again, from scalars. */
+bool can_rebuild(const Value *vector);
+bool can_capture(const Value *value);
+Captures start_captures(Op *function, Builder *outside);
+/* A new argument stands for `value`, and the call gives it `passed`. */
+Value *pass_as_argument(Captures *self, Value *value, Value *passed);
+/* If `passes_buffers_once`, several views of a buffer are made again from a common one. */
+void capture_all(Captures *self, bool passes_buffers_once);
+
+/* layers.c */
+/* Splits a large function. Returns the new functions, unsettled, and adds the calls to `calls`. */
+Functions outline_layers(Preparer *self, const Function *function, Ops *calls);
+
 /* threads.c: a parallel loop whose trips are shared among workers. */
 typedef struct {
     Op *loop;
@@ -133,6 +161,8 @@ typedef struct {
     int64_t size, offset;
 } Interval;
 
+/* The most that is alive at once, which no packing can beat. */
+int64_t peak_of_intervals(Interval *const *intervals, int count);
 /* Sets each `offset` and returns the total size, which saturates at INT64_MAX. */
 int64_t pack_intervals(Interval *const *intervals, int count);
 

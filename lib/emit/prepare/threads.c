@@ -16,7 +16,6 @@
 #include "dialect/arith/build.h"
 #include "dialect/arith/combiner.h"
 #include "dialect/scf/build.h"
-#include "dialect/vector/build.h"
 #include "emit/prepare/preparer.h"
 #include "support/integer.h"
 #include "transform/canonicalize/simplify.h"
@@ -27,7 +26,6 @@
 enum {
     MAX_SLOTS = 64,     /* workers, where each needs memory of its own */
     ENOUGH_TRIPS = 256, /* to share evenly, so that further dims can be plain loops */
-    MAX_REBUILT = 8,    /* the depth of the ops that a worker repeats to get a vector */
 };
 
 static Values indices_of_loop(const Op *loop)
@@ -61,25 +59,6 @@ static OpKind combiner_at(const Preparer *self, const Op *loop, int index)
                : OP_KIND_COUNT;
 }
 
-static bool can_rebuild(const Value *value, int depth)
-{
-    const Op *op = value->op;
-    if (!op || op->num_regions || op->num_results != 1 || depth > MAX_REBUILT ||
-        !is_speculatable(op))
-        return false;
-    for (int i = 0; i < op->num_operands; i++)
-        if (is_vector(operand(op, i)->type) && !can_rebuild(operand(op, i), depth + 1))
-            return false;
-    return true;
-}
-
-/* A vector cannot be an argument: clang compiles the call without the target's registers. */
-static bool can_pass(const Value *value)
-{
-    return !is_vector(value->type) || can_rebuild(value, 0) ||
-           (value->type->rank == 1 && value->type->element->width > 1 && !value->type->scalable);
-}
-
 /* Why the trips must run one after the other, or NULL. */
 static const char *find_obstacle(const Preparer *self, const Function *function, const Op *loop)
 {
@@ -94,7 +73,7 @@ static const char *find_obstacle(const Preparer *self, const Function *function,
         if (function->has_atomics || (op->kind == FUNC_CALL && self->has_atomics))
             return "it may hold a memref.atomic_rmw";
         for (int j = 0; j < op->num_operands; j++)
-            if (!is_defined_inside(operand(op, j), loop) && !can_pass(operand(op, j)))
+            if (!is_defined_inside(operand(op, j), loop) && !can_capture(operand(op, j)))
                 return "it uses a vector from outside that cannot be stored";
     }
     return NULL;
@@ -258,52 +237,6 @@ static Op *share_trips(const Preparer *self, const Team *team, Value *workers)
     return forall;
 }
 
-typedef struct {
-    Op *function;
-    Builder *outside, *inside; /* before the workers start, and at the start of each */
-    Map captured;
-    Values passed;
-} Outliner;
-
-static Value *add_parameter(Outliner *self, Value *value, Value *passed)
-{
-    PUSH(self->passed, passed);
-    Value *argument = named(block_add_argument(op_body(self->function), value->type), value->name);
-    map_put(&self->captured, value, argument);
-    return argument;
-}
-
-static Value *pass_through_memory(Outliner *self, Value *vector)
-{
-    Type *type = memref_type(shape_of(vector->type), vector->type->element);
-    Op *array = build(self->outside, MEMREF_ALLOCA, NO_VALUES, TYPES(type), ATTRS(SEGMENTS(0, 0)));
-    Value *memref = name_after(result(array, 0), vector, "_lanes", NULL);
-    Values start = VALUES(build_index_constant(self->outside, 0));
-    build_transfer_write(self->outside,
-                         (Transfer){.base = memref, .indices = start, .vector = vector});
-    start.at[0] = build_index_constant(self->inside, 0);
-    return build_transfer_read(self->inside, (Transfer){.base = add_parameter(self, memref, memref),
-                                                        .indices = start,
-                                                        .type = vector->type});
-}
-
-/* What stands in the worker's function for a value from outside. */
-static Value *capture(Outliner *self, Value *value)
-{
-    Value *own = map_get(&self->captured, value);
-    if (own)
-        return own;
-    if (constant_of(value) || (is_vector(value->type) && can_rebuild(value, 0))) {
-        for (int i = 0; i < value->op->num_operands; i++)
-            capture(self, operand(value->op, i));
-        return result(build_clone(self->inside, value->op, &self->captured), 0);
-    }
-    own = is_vector(value->type) ? pass_through_memory(self, value)
-                                 : add_parameter(self, value, value);
-    map_put(&self->captured, value, own);
-    return own;
-}
-
 static void outline_team(Preparer *preparer, Function *function, const Team *team)
 {
     Value *workers = new_placeholder("workers");
@@ -314,14 +247,10 @@ static void outline_team(Preparer *preparer, Function *function, const Team *tea
     inline_block(op_body(forall), NO_VALUES, at);
     build(at, FUNC_RETURN, NO_VALUES, NO_TYPES, NULL);
 
-    Outliner self = {op, builder_before(forall), builder_before(op_body(op)->first), {0}, {0}};
-    add_parameter(&self, team->worker, indices_of_loop(forall).at[0]);
-    add_parameter(&self, workers, build_index(self.outside, range_of_dim(forall, 0).upper));
-    Ops ops = ops_within(op);
-    for (int i = 0; i < ops.count; i++)
-        for (int j = 0; j < ops.at[i]->num_operands; j++)
-            if (!is_defined_inside(operand(ops.at[i], j), op))
-                set_operand(ops.at[i], j, capture(&self, operand(ops.at[i], j)));
+    Captures self = start_captures(op, builder_before(forall));
+    pass_as_argument(&self, team->worker, indices_of_loop(forall).at[0]);
+    pass_as_argument(&self, workers, build_index(self.outside, range_of_dim(forall, 0).upper));
+    capture_all(&self, false);
     update_signature(op, NO_TYPES);
     worker->written_type = op_attr(op, "function_type")->type;
     hoist_invariants(op);

@@ -138,12 +138,13 @@ bool has_visible_effects(const Preparer *self, const Function *function)
     return false;
 }
 
-/* Nothing that the callee can reach in another way shares this memory. */
-static bool is_separate(const Preparer *self, const Function *caller, const Value *root)
+bool is_separate(const Preparer *self, const Function *caller, const Value *root)
 {
     if (root->op)
         return has_trait(root->op, ALLOCATES) || is_constant_global(self, root->op);
-    return root->block == op_body(caller->prepared.op) && !caller->callers.count;
+    const PreparedFunction *prepared = &caller->prepared;
+    return root->block == op_body(prepared->op) &&
+           (prepared->is_layer ? prepared->has_distinct_arguments : !caller->callers.count);
 }
 
 void check_distinct_arguments(const Preparer *self, const Function *caller, const Op *call)

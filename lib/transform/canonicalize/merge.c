@@ -73,9 +73,22 @@ static bool are_equal(const Op *a, const Op *b, Map *twins)
            (commutes(a) && have_equal_operands(a, b, twins, 1));
 }
 
+bool have_equal_bodies(const Op *a, const Op *b)
+{
+    Map twins = {0};
+    bool are_same = are_equal_blocks(op_body(a), op_body(b), &twins);
+    map_clear(&twins);
+    return are_same;
+}
+
+uint64_t hash_op(const Op *op)
+{
+    return hash_of(op, op);
+}
+
 static const void *key_of(const Op *op)
 {
-    return (const void *)(uintptr_t)(hash_of(op, op) | 1);
+    return (const void *)(uintptr_t)(hash_op(op) | 1);
 }
 
 Op *find_equal_op(Map *seen, Op *op)
