@@ -107,10 +107,21 @@ static bool plan_consumer(Consumer *c, Op *op, int leader, const Fusion *fusion,
             refuse(why, op, "it needs a value that is only known after the loops"));
 }
 
+/* The input is the init, element for element, and no loop has made it. */
+static bool is_updated_input(const Consumer *c, int index)
+{
+    const Structured *s = &c->s;
+    return s->num_inits == 1 && index < s->num_inputs && !c->sources[index] && is_elementwise(s) &&
+           operand(s->op, index) == structured_init(s, 0) && s->maps.at[index] == LAST(s->maps);
+}
+
 static bool can_overwrite_leader(const Consumer *c)
 {
     const Structured *s = &c->s;
     Value *init = structured_init(s, 0), *source = operand(s->op, c->leader);
+    for (int i = 0; i < s->num_inputs && defined_by(init, BUFFERIZATION_TO_TENSOR); i++)
+        if (is_updated_input(c, i))
+            return false;
     return s->num_inits == 1 && sole_user(source) == s->op && init->type == source->type &&
            is_elementwise(s) && s->maps.at[s->num_inputs] == s->maps.at[c->leader] &&
            (init == source || !reads_operand(s, s->num_inputs));
@@ -144,6 +155,8 @@ static Values consume_tile(Consumer *c, const Link *link, Values outputs)
             given.at[i] = given.at[c->leader];
         else if (i >= s->num_inputs)
             given.at[i] = build_slice(at, outputs.at[i - s->num_inputs], operand_slice(s, i, tile));
+        else if (!c->in_place && is_updated_input(c, i))
+            given.at[i] = build_slice(at, outputs.at[0], operand_slice(s, i, tile));
         else
             given.at[i] = build_operand_tile(at, s, i, tile);
     }
