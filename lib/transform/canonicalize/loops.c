@@ -85,6 +85,18 @@ bool simplify_if(Op *op)
            replace_by_block(op, op->regions[condition ? 0 : 1].first, NO_VALUES);
 }
 
+bool assume_branch(Op *op, bool takes_else, Diagnostic *why)
+{
+    if (op->kind != SCF_IF)
+        return fail(why, op->location, "expected scf.if, found %s", op->name);
+    Builder *at = builder_before(op);
+    Value *assumed = build_constant(at, bool_attr(!takes_else));
+    Value *holds = build_cmpi(at, CMPI_EQ, operand(op, 0), assumed);
+    build(at, CF_ASSERT, VALUES(holds), NO_TYPES,
+          ATTRS({"msg", string_attr("scf.if does not take the branch that was assumed")}));
+    return replace_by_block(op, op->regions[takes_else].first, NO_VALUES);
+}
+
 /* What an scf.if gives that need not come out of it, or NULL. */
 static Value *build_outside_result(Op *op, int index)
 {

@@ -31,6 +31,8 @@ bool inline_untagged_trip(Op *op);
 bool fold_reshape(Op *op);
 /* A slice or reshape of a tensor.empty or of a constant. */
 bool fold_view_of_known(Op *op);
+/* False if the sizes of the op's result are known only from that result. */
+bool replace_by_empty(Op *op);
 bool fold_pad(Op *op);
 bool fold_element_read(Op *op);
 bool fold_concat(Op *op);

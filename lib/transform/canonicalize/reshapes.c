@@ -80,6 +80,19 @@ bool fold_reshape(Op *op)
     return fold_view_of_known(op) || (is_collapse(op) && collapse_before_cast(op));
 }
 
+bool replace_by_empty(Op *op)
+{
+    Value *tensor = result(op, 0);
+    Exprs sizes = extents_of(tensor);
+    for (int i = 0; i < sizes.count; i++)
+        if (sizes.at[i]->value == tensor ||
+            (expr_is_constant(sizes.at[i]) && sizes.at[i]->number < 0))
+            return false;
+    return !tensor->type->layout &&
+           replace_by_refined(
+               op, VALUES(build_empty(builder_before(op), sizes, tensor->type->element)));
+}
+
 bool fold_view_of_known(Op *op)
 {
     Value *source = operand(op, 0), *view = result(op, 0);
@@ -94,13 +107,7 @@ bool fold_view_of_known(Op *op)
     if (constant && constant->data && is_reshape(op) && has_one_use(source))
         return replace_by_refined(op,
                                   VALUES(build_constant(at, elements_attr(type, constant->data))));
-    Exprs sizes = extents_of(view);
-    for (int i = 0; i < sizes.count; i++)
-        if (sizes.at[i]->value == view ||
-            (expr_is_constant(sizes.at[i]) && sizes.at[i]->number < 0))
-            return false;
-    return defined_by(source, TENSOR_EMPTY) && has_one_use(source) &&
-           replace_by_refined(op, VALUES(build_empty(at, sizes, type->element)));
+    return defined_by(source, TENSOR_EMPTY) && has_one_use(source) && replace_by_empty(op);
 }
 
 typedef struct {

@@ -16,6 +16,9 @@ void merge_equal_ops(Op *root);
 /* Inlines an scf or affine loop of one trip, or drops the one-trip dims of a parallel loop. */
 bool inline_single_trip(Op *loop, Diagnostic *why);
 
+/* Replaces an scf.if by one of its branches, after an assertion that this is the one taken. */
+bool assume_branch(Op *op, bool takes_else, Diagnostic *why);
+
 /* Moves the pure ops that cannot trap out of the scf.for loops, but for tensors and regions. */
 void hoist_invariants(Op *function);
 /* Moves them all, out of every kind of loop that `root` is or holds. */

@@ -4,6 +4,7 @@
 
 typedef struct {
     bool licm, hoist_transfers, hoist_tensor_transfers;
+    int branch;
 } CanonicalizeOptions;
 
 static const Option options[] = {
@@ -12,6 +13,8 @@ static const Option options[] = {
            .fallback = "true"),
     OPTION(CanonicalizeOptions, hoist_tensor_transfers, FLAG,
            "hoist transfers and slices on tensors", .fallback = "true"),
+    OPTION(CanonicalizeOptions, branch, CHOICE, "the branch that an scf.if is assumed to take",
+           CHOICES("then", "else")),
     {0},
 };
 
@@ -81,6 +84,18 @@ static bool wants_tagged(const Context *context, Op *op, const void *given)
     return tag_of(op) != NULL;
 }
 
+static bool wants_branch(const Context *context, Op *op, const void *given)
+{
+    (void)context, (void)given;
+    return op->kind == SCF_IF;
+}
+
+static bool assume(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    (void)context;
+    return assume_branch(op, ((const CanonicalizeOptions *)given)->branch, why);
+}
+
 static const Row rows[] = {
     {"enable", "licm hoist-transfers hoist-tensor-transfers", .apply = enable,
      .skips_cleanup = true},
@@ -89,6 +104,7 @@ static const Row rows[] = {
     {"licm", .wants = wants_function, .apply = licm, .skips_cleanup = true},
     {"single-iteration", .wants = wants_loop, .apply = single_iteration, .skips_cleanup = true},
     {"remove-tags", .wants = wants_tagged, .apply = remove_tag, .skips_cleanup = true},
+    {"assume", "branch!", .wants = wants_branch, .apply = assume},
     {0},
 };
 

@@ -1,6 +1,7 @@
 #include "analysis/groups.h"
 #include "transform/common/sizes.h"
 #include "transform/fuse/fuse.h"
+#include "transform/fuse/sibling.h"
 #include "transform/tile/tileable.h"
 
 typedef struct {
@@ -177,6 +178,23 @@ OPERAND_ROW(apply_fill, inline_fill, "it reads no input that a fill makes")
 OPERAND_ROW(apply_outs, drop_init, "it has no tensor init but a tensor.empty")
 OPERAND_ROW(apply_const_transpose, fold_transpose, "it is not just a transpose of a dense constant")
 
+static bool wants_loop(const Context *context, Op *op, const void *given)
+{
+    (void)context, (void)given;
+    return op->kind == SCF_FOR || op->kind == SCF_FORALL;
+}
+
+static bool apply_sibling(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    (void)context, (void)given;
+    Op *next = op->next;
+    while (next && next->kind != op->kind)
+        next = next->next;
+    if (!next)
+        return refuse(why, op, "no other %s follows it in its block", op->name);
+    return fuse_sibling(op, next, &op, why) || fuse_sibling(next, op, &op, why);
+}
+
 static bool check(const void *given, Diagnostic *error)
 {
     return check_distribution(distribution_of(given, SHARE_NONE), error);
@@ -201,6 +219,7 @@ static const Row rows[] = {
     {"const-transpose", .wants = wants_structured, .apply = apply_const_transpose},
     {"reshapes", .wants = wants_function, .apply = apply_reshapes},
     {"all", "multi-use", .wants = wants_function, .apply = apply_all},
+    {"sibling", .wants = wants_loop, .apply = apply_sibling, .last_first = true},
     {0},
 };
 

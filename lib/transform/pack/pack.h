@@ -44,3 +44,8 @@ typedef struct {
 /* Gives a packed constant or fill if `plain` is one, else the result of a linalg.pack. */
 Value *build_packed(Builder *at, Value *plain, Blocks blocks, Exprs sizes, Value *padding);
 Op *build_unpack(Builder *at, Value *packed, Value *into, Blocks blocks);
+/* Those of a pack or unpack. `order` permutes all the packed dims, and keeps the outer ones first.
+ */
+Blocks permuted_blocks(const Op *op, Ints order);
+/* Merges a pack or unpack with one pad, slice or transpose that comes before or after it. */
+bool absorb_into_packing(Op *op, Diagnostic *why);

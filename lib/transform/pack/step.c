@@ -128,6 +128,17 @@ static bool apply_pairs(const Context *context, Op *op, const void *given, Diagn
     return pack_pairs(op, &op, why);
 }
 
+static bool wants_packing(const Context *context, Op *op, const void *given)
+{
+    return wants_pack(context, op, given) || wants_unpack(context, op, given);
+}
+
+static bool apply_absorb(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    (void)context, (void)given;
+    return absorb_into_packing(op, why);
+}
+
 static const Row rows[] = {
     {"op", "sizes", .wants = wants, .apply = apply},
     {"greedy", "sizes! next-multiple-of inner-order", .wants = wants, .apply = apply_greedy},
@@ -135,6 +146,7 @@ static const Row rows[] = {
     {"pairs", .wants = wants_pairs, .apply = apply_pairs},
     {"lower-pack", .wants = wants_pack, .apply = apply_lower_pack},
     {"lower-unpack", .wants = wants_unpack, .apply = apply_lower_unpack},
+    {"absorb", .wants = wants_packing, .apply = apply_absorb},
     {0},
 };
 

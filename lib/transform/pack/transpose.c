@@ -13,8 +13,7 @@ static Exprs permuted(Exprs exprs, Ints order)
     return map_apply(projection_map(exprs.count, order), exprs);
 }
 
-/* `order` permutes all the packed dims, and keeps the outer ones first. */
-static Blocks permuted_blocks(const Op *op, Ints order)
+Blocks permuted_blocks(const Op *op, Ints order)
 {
     Packing packing = packing_of(op);
     int rank = packing.outer_dims.count;

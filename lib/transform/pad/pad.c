@@ -23,7 +23,11 @@ static bool pad_extents(const Structured *s, Padding padding, Exprs extents, Loo
         Expr *extent = extents.at[loop],
              *multiple = index_simplify(expr_max(padding.multiples.at[loop], expr_constant(1)));
         int64_t bound;
-        if (upper_bound(extent, &bound))
+        if (padding.sizes.count) {
+            if (is_at_most(expr_plus(padding.sizes.at[loop], 1), extent))
+                return refuse(why, s->op, "loop %d is longer than the size to pad it to", loop);
+            extent = padding.sizes.at[loop];
+        } else if (upper_bound(extent, &bound))
             extent = expr_constant(max_int(bound, 0));
         else if (expr_is(multiple, 1))
             return refuse(
@@ -44,16 +48,21 @@ static bool pad_extents(const Structured *s, Padding padding, Exprs extents, Loo
 
 LoopSet unpaddable_loops(const Structured *s, int index)
 {
-    LoopSet loops = 0;
+    LoopSet loops = 0, shared = 0;
     for (int dim = 0; dim < s->maps.at[index]->count; dim++) {
         Expr *position = s->maps.at[index]->results[dim];
         Sum sum = sum_of(position);
         for (int i = 0; i < sum.terms.count; i++)
-            if (sum.terms.at[i].atom->kind != EXPR_DIM || sum.terms.at[i].factor < 0 ||
-                (index >= s->num_inputs && position->kind != EXPR_DIM))
+            if (sum.terms.at[i].atom->kind != EXPR_DIM || sum.terms.at[i].factor < 0)
                 loops |= loops_in(position);
+        if (index >= s->num_inputs)
+            shared |= loops_in(position);
     }
-    return loops;
+    /* One dim that is just the loop puts its new points outside, whatever the other dims say. */
+    for (int loop = 0; loop < s->num_loops; loop++)
+        if (map_find_dim(s->maps.at[index], loop) >= 0)
+            shared &= ~loop_bit(loop);
+    return loops | shared;
 }
 
 Exprs padded_sizes(const Structured *s, int index, Exprs extents, LoopSet padded)
@@ -222,6 +231,10 @@ bool pad_op(const Context *context, Op *op, Padding padding, Padded *made, Diagn
         return false;
 
     build_size_checks(op);
+    for (int loop = 0; padding.sizes.count && loop < s.num_loops; loop++)
+        build_at_most_check(
+            builder_before(op), loop_extents(&s).at[loop], extents.at[loop],
+            formatted("loop %d of %s is longer than its padded size", loop, op->name));
     s = structured_of(guard(op, padded, filler.guarded));
     *made = (Padded){0};
     Values operands = op_operands(s.op);

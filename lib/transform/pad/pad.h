@@ -11,6 +11,7 @@ typedef VEC(Ints) Permutations;
 typedef struct {
     LoopSet loops;
     Exprs multiples; /* per loop */
+    Exprs sizes;     /* per loop, what to pad it to instead of its bound; may be empty */
     Strings values;
     Ints nofold, hoist;
     Permutations transposes; /* an empty one for none */

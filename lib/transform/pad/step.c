@@ -3,7 +3,7 @@
 
 typedef struct {
     Ints pack, dims;
-    Strings values, multiple_of;
+    Strings values, multiple_of, to_size;
     Ints nofold, hoist;
     const Yaml *transpose;
     int copy_back;
@@ -19,6 +19,8 @@ static const Option options[] = {
            "padding value per operand (default: derived from the body)",
            .value_name = "NUMBER,..."),
     OPTION(PadOptions, multiple_of, SIZES, "per entry of dims, what to round the bound up to"),
+    OPTION(PadOptions, to_size, SIZES,
+           "per entry of dims, the size to pad to instead of the bound"),
     OPTION(PadOptions, nofold, FLAGS, "per operand, copy it even if it needs no padding"),
     OPTION(PadOptions, hoist, INTS, "per operand, how many loops to build its padded tiles above"),
     OPTION(PadOptions, transpose, YAML,
@@ -86,6 +88,8 @@ static bool check(const void *given, Diagnostic *error)
         return false;
     if (orders.count > 1 && (chosen->loops != UNSET || chosen->above.keys))
         return fail(error, NULL, "a tensor.pad takes one transpose, not one per operand");
+    if (chosen->to_size.count && chosen->to_size.count != chosen->dims.count)
+        return fail(error, NULL, "to-size needs a size for each entry of dims");
     if (!only_packs(chosen))
         return !chosen->pack.count ||
                fail(error, NULL,
@@ -111,11 +115,13 @@ static bool apply(const Context *context, Op *op, const void *given, Diagnostic 
     if (only_packs(chosen))
         return pack_operands(context, op, why);
     int count = structured_of(op).num_loops;
-    Exprs multiples;
-    if (!resolve_sizes(op, chosen->multiple_of, chosen->dims.count, 1, &multiples, why))
+    Exprs multiples, sizes;
+    if (!resolve_sizes(op, chosen->to_size, chosen->to_size.count, 0, &sizes, why) ||
+        !resolve_sizes(op, chosen->multiple_of, chosen->dims.count, 1, &multiples, why))
         return false;
     Padding padding = {.loops = listed_loops(chosen->dims, count),
                        .multiples = ZEROED(Exprs, count),
+                       .sizes = ZEROED(Exprs, sizes.count ? count : 0),
                        .values = chosen->values,
                        .nofold = chosen->nofold,
                        .hoist = chosen->hoist,
@@ -124,6 +130,9 @@ static bool apply(const Context *context, Op *op, const void *given, Diagnostic 
     for (int i = 0; i < chosen->dims.count; i++)
         if (chosen->dims.at[i] < count)
             padding.multiples.at[chosen->dims.at[i]] = multiples.at[i];
+    for (int i = 0; i < sizes.count; i++)
+        if (chosen->dims.at[i] < count)
+            padding.sizes.at[chosen->dims.at[i]] = sizes.at[i];
     return pad_op(context, op, padding, &(Padded){0}, why);
 }
 
@@ -153,7 +162,7 @@ static bool apply_nest(const Context *context, Op *op, const void *given, Diagno
 }
 
 static const Row rows[] = {
-    {"op", "pack dims values multiple-of nofold hoist transpose copy-back", .wants = wants,
+    {"op", "pack dims values multiple-of to-size nofold hoist transpose copy-back", .wants = wants,
      .apply = apply},
     {"hoist", "loops! transpose", .wants = wants_pad, .apply = apply_hoist},
     {"packing-nest", "above! transpose", .wants = wants_pad, .apply = apply_nest,

@@ -3,6 +3,7 @@
 #include "transform/expand/expand.h"
 #include "transform/rewrite/conv/conv.h"
 #include "transform/rewrite/graph/weights.h"
+#include "transform/rewrite/folds.h"
 #include "transform/rewrite/rewrite.h"
 
 enum { VIA_RESHAPES, VIA_SLICES };
@@ -75,6 +76,21 @@ PLAIN_ROW(apply_insert_to_copy, insert_to_copy, Op *)
 PLAIN_ROW(apply_pad_to_generic, pad_to_generic, Op *)
 PLAIN_ROW(apply_pad_to_insert, pad_to_insert, Op *)
 
+PLAIN_ROW(apply_memref_copy, copy_to_memref, Op *)
+
+#define FOLD_ROW(function, fold)                                                                   \
+    static bool function(const Context *context, Op *op, const void *given, Diagnostic *why)       \
+    {                                                                                              \
+        (void)context, (void)given;                                                                \
+        return fold;                                                                               \
+    }
+
+FOLD_ROW(apply_fold_add, fold_add_into_init(context, op, why))
+FOLD_ROW(apply_fold_empty, fold_empty(op, why))
+FOLD_ROW(apply_merge_slices, merge_slices(op, why))
+FOLD_ROW(apply_slice_reshape, slice_before_reshape(op, why))
+FOLD_ROW(apply_as_constant, rewrite_as_constant(op, why))
+
 static bool apply_decompose(const Context *context, Op *op, const void *given, Diagnostic *why)
 {
     (void)given;
@@ -135,6 +151,13 @@ WANTS(wants_asserting, has_trait(op, STRUCTURED) && ops_of_kind(op, CF_ASSERT).c
 WANTS(wants_row_test, tests_for_masked_rows(op))
 WANTS(wants_destination, lacks_destination(op))
 WANTS(wants_insert, op->kind == TENSOR_INSERT_SLICE || op->kind == TENSOR_PARALLEL_INSERT_SLICE)
+WANTS(wants_sum, is_plain_sum(op))
+WANTS(wants_memref_copy, !op->num_results && is_permuting_copy(op, &(Ints){0}))
+WANTS(wants_view_of_empty, rearranges_empty(op))
+WANTS(wants_slice, op->kind == TENSOR_EXTRACT_SLICE)
+WANTS(wants_mergeable, wants_slice(context, op, given) || wants_insert(context, op, given) ||
+                           op->kind == TENSOR_EXPAND_SHAPE || op->kind == TENSOR_COLLAPSE_SHAPE)
+WANTS(wants_generated, op->kind == TENSOR_PAD || op->kind == TENSOR_GENERATE)
 WANTS(wants_pad, op->kind == TENSOR_PAD)
 WANTS(wants_slice_of_pad, is_slice_of(op, true))
 WANTS(wants_slice_of_result, is_slice_of(op, false))
@@ -251,6 +274,12 @@ static const Row rows[] = {
     {"pad-to-insert", "", .wants = wants_pad, .apply = apply_pad_to_insert},
     {"swap-slice-pad", "zero-guard", .wants = wants_slice_of_pad, .apply = apply_swap_slice_pad},
     {"bubble-slice", "", .wants = wants_slice_of_result, .apply = apply_bubble_slice},
+    {"slice-reshape", "", .wants = wants_slice, .apply = apply_slice_reshape},
+    {"merge-slices", "", .wants = wants_mergeable, .apply = apply_merge_slices},
+    {"fold-add", "", .wants = wants_sum, .apply = apply_fold_add},
+    {"fold-empty", "", .wants = wants_view_of_empty, .apply = apply_fold_empty},
+    {"as-constant", "", .wants = wants_generated, .apply = apply_as_constant},
+    {"memref-copy", "", .wants = wants_memref_copy, .apply = apply_memref_copy},
     {0},
 };
 

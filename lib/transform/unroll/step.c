@@ -1,4 +1,5 @@
 #include "transform/common/loop_choice.h"
+#include "transform/fuse/sibling.h"
 #include "transform/unroll/unroll.h"
 
 typedef struct {
@@ -37,9 +38,22 @@ static bool apply(const Context *context, Op *loop, const void *given, Diagnosti
     return unroll_loop(loop, factor, &(Unrolled){0}, why);
 }
 
+static bool wants_loop_nest(const Context *context, Op *op, const void *given)
+{
+    (void)context, (void)given;
+    return op->kind == SCF_FOR && !enclosing(op, SCF_FOR) && ops_of_kind(op, SCF_FOR).count;
+}
+
+static bool apply_jam(const Context *context, Op *loop, const void *given, Diagnostic *why)
+{
+    (void)context;
+    return unroll_and_jam(loop, ((const UnrollOptions *)given)->factor, why);
+}
+
 static const Row rows[] = {
     {"loop", "factor full loops", .wants = wants_innermost_loop, .prepare = prepare,
      .apply = apply},
+    {"jam", "factor! loops", .wants = wants_loop_nest, .prepare = prepare, .apply = apply_jam},
     {0},
 };
 

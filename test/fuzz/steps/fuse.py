@@ -35,7 +35,7 @@ def merging(c: Choices) -> Command:
 
 
 def operands(c: Choices) -> Command:
-    return ["ir-fuse", "--do", c.pick(["splat", "fill", "outs", "const-transpose"])]
+    return ["ir-fuse", "--do", c.pick(["splat", "fill", "outs", "const-transpose", "sibling"])]
 
 
 STEPS: list[Step] = [*[automatic, tile, merging] * 2, consumer, into_loop, operands]

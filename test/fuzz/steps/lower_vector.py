@@ -5,7 +5,8 @@ ROWS = [
     *["contract", "outerproduct", "transpose", "transpose-avx2", "multi-reduction", "scan", "mask"],
     *["shape-cast", "broadcast", "unroll", "permutation-maps", "transfer", "split-transfer"],
     *["to-scf", "flatten", "drop-unit-dims", "collapse-inner", "forward", "bitcast"],
-    *["leading-ones", "to-contract"],
+    *["leading-ones", "to-contract", "rows", "interleave", "narrow-types", "materialize-masks"],
+    *["fold-extension", "to-outerproduct", "sink", "sink-memory", "squeeze"],
 ]
 STRATEGIES = {
     "contract": ["outerproduct", "dot", "matmul", "parallel-arith"],

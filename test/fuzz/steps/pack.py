@@ -25,7 +25,7 @@ def transpose(c: Choices) -> Command:
 
 
 def lower(c: Choices) -> Command:
-    return ["ir-pack", "--do", c.pick(["lower-pack", "lower-unpack"])]
+    return ["ir-pack", "--do", c.pick(["lower-pack", "lower-unpack", "absorb"])]
 
 
 def pairs(c: Choices) -> Command:

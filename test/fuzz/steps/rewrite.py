@@ -5,7 +5,8 @@ STRUCTURED_ROWS = ["generalize", "specialize", "flatten", "erase-inputs", "fold-
 STRUCTURED_ROWS += ["merge-loops", "to-tensors"]
 OTHER_ROWS = [
     *["decompose-interface", "dps", "insert-to-copy", "pad-to-generic", "pad-to-insert"],
-    *["bubble-slice", "bubble-slice"],
+    *["bubble-slice", "bubble-slice", "slice-reshape", "merge-slices", "fold-add"],
+    *["fold-empty", "as-constant", "memref-copy"],
 ]
 
 

@@ -7,4 +7,8 @@ def loop(c: Choices) -> Command:
     return ["ir-unroll", *loop_match(c), *c.pick(how)]
 
 
-STEPS: list[Step] = [loop]
+def jam(c: Choices) -> Command:
+    return ["ir-unroll", "--do", "jam", "--factor", str(2 + c.below(2))]
+
+
+STEPS: list[Step] = [loop, loop, jam]

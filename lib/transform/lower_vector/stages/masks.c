@@ -1,4 +1,7 @@
 /* Masks of several dims become rows, and a vector.mask becomes a mask operand or selects. */
+#include "analysis/bounds.h"
+#include "dialect/arith/fold.h"
+#include "transform/common/build_index.h"
 #include "transform/lower_vector/stages/parts.h"
 
 /* Of a create_mask or constant_mask; none for any other value. */
@@ -156,3 +159,58 @@ static bool lower_mask(const Rewrite *self, Op *op)
 }
 
 const Stage mask_stage = {"mask", is_mask, lower_mask, TAKES_SCALABLE};
+
+static bool is_uniformly(const Value *mask, bool is_on)
+{
+    Bits bits;
+    return is_splat_constant(mask, &bits) && bits == is_on;
+}
+
+static bool implies_mask(const Op *op)
+{
+    if (is_transfer(op)) {
+        Transfer transfer = transfer_of(op);
+        return transfer.type->rank == 1 && !is_in_bounds(&transfer) && lane_dim(&transfer) >= 0;
+    }
+    if (op->kind == ARITH_SELECT)
+        return is_vector_elementwise(op) && result(op, 0)->type->element == integer_type(1) &&
+               is_uniformly(operand(op, 1), true) && is_uniformly(operand(op, 2), false);
+    return op->kind == VECTOR_CREATE_MASK && result(op, 0)->type->rank == 1;
+}
+
+/* Compares the number of each lane of `vector` with a bound. */
+static Value *build_lane_test(Builder *at, Type *vector, IntPredicate predicate, Expr *bound)
+{
+    Value *lanes = build_value(at, VECTOR_STEP, NO_VALUES, with_element(vector, index_type()), NULL);
+    return build_cmpi(at, predicate, lanes, build_broadcast(at, build_index(at, bound), lanes->type));
+}
+
+static bool mask_by_bounds(const Rewrite *self, Op *op)
+{
+    Transfer transfer = transfer_of(op);
+    if (!is_scalar(transfer.base->type->element))
+        return refuse(self->why, op, "a transfer of vector elements takes no mask");
+    int dim = lane_dim(&transfer);
+    Expr *start = index_of(transfer.indices.at[dim]), *zero = expr_constant(0);
+    Value *mask = build_lane_test(self->at, transfer.type, CMPI_SLT,
+                                  expr_sub(extent_of(transfer.base, dim), start));
+    if (!is_at_most(zero, start))
+        mask = build_binary(self->at, ARITH_ANDI, mask,
+                            build_lane_test(self->at, transfer.type, CMPI_SGE, expr_sub(zero, start)));
+    transfer.mask = transfer.mask ? build_binary(self->at, ARITH_ANDI, transfer.mask, mask) : mask;
+    transfer.in_bounds = (Ints){0};
+    return replace_by(op, build_transfer(self->at, transfer));
+}
+
+static bool materialize_mask(const Rewrite *self, Op *op)
+{
+    if (is_transfer(op))
+        return mask_by_bounds(self, op);
+    Type *type = result(op, 0)->type;
+    return replace_by(op, op->kind == ARITH_SELECT
+                              ? build_broadcast(self->at, operand(op, 0), type)
+                              : build_lane_test(self->at, type, CMPI_SLT, index_of(operand(op, 0))));
+}
+
+const Stage materialize_masks_stage = {"materialize-masks", implies_mask, materialize_mask,
+                                       UNMASKS | TAKES_SCALABLE};

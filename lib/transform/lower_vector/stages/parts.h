@@ -26,6 +26,9 @@ Value *build_spread(Builder *at, Value *value, Ints loops, Ints wanted, Ints siz
 bool is_vector_elementwise(const Op *op);
 /* The op again, on other operands. `shaped` has the results' shape, or is a scalar. */
 Values build_elementwise_like(Builder *at, const Op *op, Values operands, Type *shaped);
+/* An elementwise op on a transpose or a broadcast, and the rewrite that puts it before those. */
+bool follows_move(const Op *op);
+bool sink_moves(const Rewrite *self, Op *op);
 static inline bool is_sum(OpKind combiner)
 {
     return combiner == ARITH_ADDF || combiner == ARITH_ADDI;

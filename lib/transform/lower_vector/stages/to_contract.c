@@ -1,6 +1,5 @@
 /* A sum of products becomes a contraction, which takes in the transposes and broadcasts before it.
  */
-#include "dialect/arith/fold.h"
 #include "transform/lower_vector/stages/parts.h"
 
 static bool raise_reduction(const Rewrite *self, Op *op)
@@ -74,54 +73,11 @@ static bool absorb_result_transpose(const Rewrite *self, Op *op)
     return replace_by(op, build_contraction(self->at, &c));
 }
 
-/* The first operand's op that is a transpose or a broadcast, or NULL. */
-static const Op *first_move(const Op *op)
-{
-    for (int i = 0; i < op->num_operands; i++)
-        if (defined_by(operand(op, i), VECTOR_TRANSPOSE) ||
-            defined_by(operand(op, i), VECTOR_BROADCAST))
-            return operand(op, i)->op;
-    return NULL;
-}
-
-static bool is_moved_like(const Value *value, const Op *move)
-{
-    Op *other = defined_by(value, move->kind);
-    Type *source = operand(move, 0)->type;
-    return other && op_attr(other, "permutation") == op_attr(move, "permutation") &&
-           with_element(source, value->type->element) == operand(other, 0)->type;
-}
-
-static bool sink_moves(const Rewrite *self, Op *op)
-{
-    const Op *move = first_move(op);
-    Type *source = operand(move, 0)->type;
-    Values operands = op_operands(op);
-    Bits bits;
-    for (int i = 0; i < operands.count; i++)
-        if (!is_vector(operands.at[i]->type) || (op->kind == VECTOR_FMA && !is_vector(source)) ||
-            !(is_moved_like(operands.at[i], move) || is_splat_constant(operands.at[i], &bits)))
-            return refuse(self->why, op, "its operands are not all moved in the same way");
-    for (int i = 0; i < operands.count; i++)
-        operands.at[i] =
-            is_splat_constant(operands.at[i], &bits)
-                ? build_splat_constant(self->at,
-                                       with_element(source, operands.at[i]->type->element), bits)
-                : operand(operands.at[i]->op, 0);
-    Values results = build_elementwise_like(self->at, op, operands, source);
-    for (int i = 0; i < results.count; i++)
-        results.at[i] =
-            build_value(self->at, move->kind, VALUES(results.at[i]), result(op, i)->type,
-                        dictionary_with(move->attrs, "ir.tag", NULL));
-    replace_op(op, results);
-    return true;
-}
-
 static bool may_join_contraction(const Op *op)
 {
     return op->kind == VECTOR_MULTI_REDUCTION || op->kind == VECTOR_CONTRACT ||
            (op->kind == VECTOR_TRANSPOSE && defined_by(operand(op, 0), VECTOR_CONTRACT)) ||
-           (is_vector_elementwise(op) && first_move(op));
+           follows_move(op);
 }
 
 static bool raise_to_contraction(const Rewrite *self, Op *op)
@@ -139,3 +95,66 @@ static bool raise_to_contraction(const Rewrite *self, Op *op)
 }
 
 const Stage to_contract_stage = {"to-contract", may_join_contraction, raise_to_contraction, RAISES};
+
+static bool is_extension(const Op *op)
+{
+    return op && (op->kind == ARITH_EXTF || op->kind == ARITH_EXTSI);
+}
+
+static bool has_extended_factor(const Op *op)
+{
+    return op->kind == VECTOR_CONTRACT && is_extension(operand(op, LHS)->op);
+}
+
+/* A contraction widens its factors to the accumulator's type itself. */
+static bool absorb_extensions(const Rewrite *self, Op *op)
+{
+    Op *lhs = operand(op, LHS)->op, *rhs = defined_by(operand(op, RHS), lhs->kind);
+    if (!rhs || operand(lhs, 0)->type->element != operand(rhs, 0)->type->element)
+        return refuse(self->why, op, "its factors are not extended from one type");
+    Values operands = VALUES(operand(lhs, 0), operand(rhs, 0), operand(op, ACC));
+    return replace_by(op, result(build_clone_with(self->at, op, operands, TYPES(result(op, 0)->type)), 0));
+}
+
+const Stage fold_extension_stage = {"fold-extension", has_extended_factor, absorb_extensions,
+                                    RAISES | TAKES_SCALABLE};
+
+/* The vector that every row of `matrix` is, or NULL. */
+static Value *repeated_row(const Value *matrix)
+{
+    Op *broadcast = defined_by(matrix, VECTOR_BROADCAST);
+    return broadcast && operand(broadcast, 0)->type == indexed_type(matrix->type, 1)
+               ? operand(broadcast, 0)
+               : NULL;
+}
+
+static Value *repeated_column(const Value *matrix)
+{
+    Op *transpose = defined_by(matrix, VECTOR_TRANSPOSE);
+    return transpose && attr_ints(op_attr(transpose, "permutation")).at[0] == 1
+               ? repeated_row(operand(transpose, 0))
+               : NULL;
+}
+
+static bool is_matrix_product(const Op *op)
+{
+    return (op->kind == ARITH_MULF || op->kind == ARITH_MULI) && is_vector_elementwise(op) &&
+           result(op, 0)->type->rank == 2;
+}
+
+static bool raise_to_outer_product(const Rewrite *self, Op *op)
+{
+    Type *type = result(op, 0)->type;
+    if (type->scalable == 1)
+        return refuse(self->why, op, "an outer product cannot have only its rows scalable");
+    for (int side = LHS; side <= RHS; side++) {
+        Value *column = repeated_column(operand(op, side)), *row = repeated_row(operand(op, !side));
+        if (column && row)
+            return replace_by(
+                op, build_value(self->at, VECTOR_OUTERPRODUCT, VALUES(column, row), type, NULL));
+    }
+    return refuse(self->why, op, "this is not a repeated column times a repeated row");
+}
+
+const Stage to_outerproduct_stage = {"to-outerproduct", is_matrix_product, raise_to_outer_product,
+                                     RAISES | TAKES_SCALABLE};

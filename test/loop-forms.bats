@@ -1,0 +1,95 @@
+# Loops in other forms: sequential, coalesced, outlined, fused with a sibling, jammed.
+load helpers/common
+
+setup() {
+    enter_test_folder
+    cat >nest.mlir <<'EOF'
+func.func @f(%m: memref<9x?xi32>, %n: memref<9x?xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %c8 = arith.constant 8 : index
+  %width = memref.dim %m, %c1 : memref<9x?xi32>
+  scf.for %i = %c1 to %c8 step %c1 {
+    scf.for %j = %c0 to %width step %c2 {
+      %below = arith.addi %i, %c1 : index
+      %x = memref.load %m[%i, %j] : memref<9x?xi32>
+      %y = arith.muli %x, %x : i32
+      memref.store %y, %m[%i, %j] : memref<9x?xi32>
+    }
+  } {ir.tag = "rows"}
+  return
+}
+EOF
+    cat >pair.mlir <<'EOF'
+func.func @f(%a: tensor<7x5xi32>, %b: tensor<7x5xi32>) -> (tensor<7x5xi32>, tensor<7x5xi32>) {
+  %p = linalg.add ins(%a, %b : tensor<7x5xi32>, tensor<7x5xi32>) outs(%a : tensor<7x5xi32>) -> tensor<7x5xi32>
+  %q = linalg.mul ins(%b, %b : tensor<7x5xi32>, tensor<7x5xi32>) outs(%b : tensor<7x5xi32>) -> tensor<7x5xi32>
+  return %p, %q : tensor<7x5xi32>, tensor<7x5xi32>
+}
+EOF
+}
+
+@test "a forall becomes sequential loops, or a parallel one once it shares no tensor" {
+    ir-tile --do forall --sizes 3,2 pair.mlir -o in.mlir
+    transforms in.mlir ir-lower-loops --do forall
+    [ "$(count 'scf.for ' out.mlir)" -eq 4 ]
+    fails_with 1 "bufferize first" ir-lower-loops --do forall --loop-type parallel --op scf.forall in.mlir
+    ir-bufferize in.mlir -o buffers.mlir
+    transforms buffers.mlir ir-lower-loops --do forall --loop-type parallel
+    [ "$(count scf.parallel out.mlir)" -eq 2 ]
+}
+
+@test "a perfect nest becomes one loop, and any other is refused" {
+    transforms nest.mlir ir-lower-loops --do coalesce
+    [ "$(count scf.for out.mlir)" -eq 1 ]
+    sed 's/%j = %c0/%j = %i/' nest.mlir >triangle.mlir
+    fails_with 1 "bounds from outside" ir-lower-loops --do coalesce --tag rows triangle.mlir
+}
+
+@test "an outlined loop gets a free name and takes what it uses" {
+    transforms nest.mlir ir-lower-loops --callee f
+    [ "$(count_in f scf.for out.mlir)" -eq 0 ]
+    [ "$(count 'func.func private @f.*(%[a-z]*: [^,]*, %[a-z]*: [^,]*)' out.mlir)" -eq 1 ]
+}
+
+@test "siblings fuse unless their trips differ or one needs the other" {
+    for form in for forall; do
+        ir-tile --do $form --sizes 3 pair.mlir -o in.mlir
+        transforms in.mlir ir-fuse --do sibling
+        [ "$(count "scf.$form " out.mlir)" -eq 1 ]
+    done
+    ir-tile --name p --sizes 3 --loop-tags first pair.mlir | ir-tile --op linalg.mul --sizes 2 -o in.mlir
+    fails_with 1 "differ in their bounds" ir-fuse --do sibling --tag first in.mlir
+    sed 's/mul ins(%b/mul ins(%p/' pair.mlir | ir-tile --name p --sizes 3 --loop-tags first |
+        ir-tile --op linalg.mul --sizes 3 -o in.mlir
+    fails_with 1 "uses the other's result" ir-fuse --do sibling --tag first in.mlir
+}
+
+@test "jam fuses the unrolled inner loops, unless one row feeds the next" {
+    transforms nest.mlir ir-unroll --do jam --factor 2
+    [ "$(count scf.for out.mlir)" -eq 4 ]
+    sed 's/store %y, %m\[%i, %j/store %y, %m[%below, %c0/' nest.mlir >chain.mlir
+    fails_with 1 "may write memory" ir-unroll --do jam --factor 2 --tag rows chain.mlir
+}
+
+@test "an assumed branch is checked when it runs" {
+    cat >in.mlir <<'EOF'
+func.func @f(%t: tensor<?xi32>, %a: i32, %b: i32) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c99 = arith.constant 99 : index
+  %n = tensor.dim %t, %c0 : tensor<?xi32>
+  %long = arith.cmpi sgt, %n, %c99 : index
+  %r = scf.if %long -> i32 {
+    scf.yield %a : i32
+  } else {
+    scf.yield %b : i32
+  }
+  return %r : i32
+}
+EOF
+    transforms in.mlir ir-canonicalize --branch else
+    [ "$(count '= scf.if' out.mlir)" -eq 0 ]
+    ir-canonicalize --branch 'then' in.mlir -o wrong.mlir
+    fails_with 1 "branch that was assumed" ir-run wrong.mlir
+}
