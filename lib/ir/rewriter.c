@@ -2,10 +2,21 @@
 
 #include <assert.h>
 
+#include "ir/replacements.h"
+
+static const ReplacementListener *replacement_listener;
+
+void on_replacement(const ReplacementListener *listener)
+{
+    replacement_listener = listener;
+}
+
 void replace_uses(Value *from, Value *to)
 {
     if (from == to)
         return;
+    if (replacement_listener)
+        replacement_listener->value_replaced(replacement_listener->context, from, to);
     if (!to->name && to->op)
         to->name = from->name;
     while (from->uses)
@@ -22,6 +33,8 @@ void replace_uses_within(Value *from, Value *to, const Op *scope)
 void replace_op(Op *op, Values replacements)
 {
     assert(replacements.count == op->num_results);
+    if (replacement_listener)
+        replacement_listener->op_replaced(replacement_listener->context, op);
     for (int i = 0; i < op->num_results; i++)
         replace_uses(result(op, i), replacements.at[i]);
     erase_op(op);

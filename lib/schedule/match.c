@@ -6,8 +6,6 @@
 #include "ir/syntax.h"
 #include "transform/tile/tileable.h"
 
-enum { ANY_INTERFACE = -1, LINALG_INTERFACE, TILING_INTERFACE, LOOP_INTERFACE };
-
 const Option match_options[] = {
     OPTION(Match, func, STRING, "work in this function only"),
     OPTION(Match, op, STRINGS, "ops of these names, such as linalg.matmul"),
@@ -140,7 +138,7 @@ static bool is_contraction(Op *op)
            before_casts(operand(product, !lhs_at)) == element[1];
 }
 
-static bool has_interface(int interface, Op *op)
+bool has_interface(int interface, Op *op)
 {
     switch (interface) {
     case ANY_INTERFACE:

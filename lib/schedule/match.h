@@ -4,6 +4,14 @@
 #include "support/map.h"
 #include "transform/step.h"
 
+enum {
+    ANY_INTERFACE = -1,
+    LINALG_INTERFACE,
+    TILING_INTERFACE,
+    LOOP_INTERFACE,
+    CONTRACTION_INTERFACE
+};
+
 typedef struct {
     const char *func;
     Strings op, name;
@@ -35,5 +43,6 @@ bool select_ops(const Match *match, const Row *row, const void *options, const C
                 Op *module, Ops *selected, Diagnostic *error);
 /* Fills `matcher->ops`, looking in `func` if it names none. A NULL module only checks the keys. */
 bool resolve_matcher(Matcher *matcher, const char *func, Op *module, Diagnostic *error);
+bool has_interface(int interface, Op *op);
 /* `op` if it is a function, else the one round it, or NULL. */
 Op *function_holding(Op *op);

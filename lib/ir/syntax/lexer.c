@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "ir/syntax/parser_state.h"
+#include "ir/syntax/scripts.h"
 
 void syntax_error(Parser *p, Location location, const char *format, ...)
 {
@@ -145,6 +146,16 @@ const char *parse_keyword(Parser *p)
     const char *word = intern(p->at, length);
     advance(p, p->at + length);
     return word;
+}
+
+const char *parse_sigil_name(Parser *p, const char *sigil)
+{
+    size_t length = *p->at == *sigil ? name_length(p->at) : 0;
+    if (length < 2)
+        expected(p, formatted("a name such as %sx", sigil));
+    const char *name = intern(p->at, length);
+    advance(p, p->at + length);
+    return name;
 }
 
 const char *string_end(Parser *p, const char *at)

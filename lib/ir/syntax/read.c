@@ -3,6 +3,7 @@
 
 #include "ir/rewriter.h"
 #include "ir/syntax/parser_state.h"
+#include "ir/syntax/scripts.h"
 
 static bool starts_with(const Source *source, const char *bytes, size_t length)
 {
@@ -41,7 +42,31 @@ static bool normalize_op(Op *op, Diagnostic *error)
            run_hook(op, op->info, error);
 }
 
-static const void *parse_file(Parser *p)
+static bool normalize_ops(Parser *p)
+{
+    for (int i = 0; i < p->to_normalize.count; i++)
+        if (!is_erased(p->to_normalize.at[i]) && !normalize_op(p->to_normalize.at[i], p->error))
+            return false;
+    p->to_normalize.count = 0;
+    return true;
+}
+
+Op *parse_enclosed_op(Parser *p)
+{
+    Op *holder = op_create(builtin_op("module")->kind, p->at, NO_VALUES, NO_TYPES, NULL);
+    Block *body = region_add_block(&holder->regions[0], NO_TYPES);
+    int defined = p->defined.count, forwards = p->forwards.count;
+    expect(p, "{");
+    parse_op(p, body);
+    expect(p, "}");
+    check_forwards(p, forwards);
+    undefine(p, defined);
+    if (!normalize_ops(p))
+        longjmp(p->on_error, 1);
+    return body->first;
+}
+
+static Op *parse_module(Parser *p)
 {
     refuse_other_encodings(p);
     Op *module = op_create(builtin_op("module")->kind, p->at, NO_VALUES, NO_TYPES, NULL);
@@ -58,9 +83,8 @@ static const void *parse_file(Parser *p)
         syntax_error(p, p->source->text,
                      "the input is empty: it has no ops; if it comes from a pipe, look for an "
                      "earlier error");
-    for (int i = 0; i < p->to_normalize.count; i++)
-        if (!is_erased(p->to_normalize.at[i]) && !normalize_op(p->to_normalize.at[i], p->error))
-            return NULL;
+    if (!normalize_ops(p))
+        return NULL;
     if (body->first == body->last && body->first->kind == module->kind) {
         module = body->first;
         op_unlink(module);
@@ -68,35 +92,64 @@ static const void *parse_file(Parser *p)
     return module;
 }
 
-static const void *parse_lone_type(Parser *p)
+/* Reads all of a source. */
+typedef const void *Parse(Parser *p, const void *context);
+
+static const void *parse_file(Parser *p, const void *context)
 {
+    (void)context;
+    return parse_module(p);
+}
+
+typedef struct {
+    ScriptReader *read;
+    void *context;
+} ScriptVisit;
+
+static const void *parse_scripts(Parser *p, const void *context)
+{
+    const ScriptVisit *visit = context;
+    Op *module = parse_module(p);
+    Ops scripts = module ? ops_of_kind(module, builtin_op("verbatim")->kind) : (Ops){0};
+    for (int i = 0; i < scripts.count; i++) {
+        p->at = scripts.at[i]->location;
+        visit->read(p, op_parent(scripts.at[i]), visit->context);
+    }
+    p->at = p->source->text + p->source->length;
+    return module;
+}
+
+static const void *parse_lone_type(Parser *p, const void *context)
+{
+    (void)context;
     return parse_type(p);
 }
 
-static const void *parse_lone_attribute(Parser *p)
+static const void *parse_lone_attribute(Parser *p, const void *context)
 {
+    (void)context;
     return parse_attribute(p);
 }
 
-static const void *parse_guarded(Parser *p, const void *(*parse)(Parser *p))
+static const void *parse_guarded(Parser *p, Parse *parse, const void *context)
 {
     if (setjmp(p->on_error))
         return NULL;
     advance(p, p->source->text);
-    const void *parsed = parse(p);
+    const void *parsed = parse(p, context);
     if (!at_end(p))
         expected(p, "nothing more");
     return parsed;
 }
 
-static const void *read_with(const Source *source, Diagnostic *error,
-                             const void *(*parse)(Parser *p))
+static const void *read_with(const Source *source, Diagnostic *error, Parse *parse,
+                             const void *context)
 {
     Assembly outermost = {0};
     Parser parser = {.source = source, .error = error, .op = &outermost};
     parser.unknown_type = type_intern(
         (struct TypeData){.kind = TYPE_OPAQUE, .text = intern_string("<not yet defined>")});
-    const void *parsed = parse_guarded(&parser, parse);
+    const void *parsed = parse_guarded(&parser, parse, context);
     forget_values(&parser);
     text_free(&parser.text);
     return parsed;
@@ -104,7 +157,7 @@ static const void *read_with(const Source *source, Diagnostic *error,
 
 Op *read_module(const Source *source, Diagnostic *error)
 {
-    Op *module = (Op *)read_with(source, error, parse_file);
+    Op *module = (Op *)read_with(source, error, parse_file, NULL);
     if (!module || !verify_module(module, error))
         return NULL;
     normalize_module(module);
@@ -113,7 +166,7 @@ Op *read_module(const Source *source, Diagnostic *error)
 
 Op *read_lone_op(const Source *source, Diagnostic *error)
 {
-    Op *module = (Op *)read_with(source, error, parse_file);
+    Op *module = (Op *)read_with(source, error, parse_file, NULL);
     Block *body = module ? op_body(module) : NULL;
     if (body && body->first && body->first == body->last)
         return body->first;
@@ -124,10 +177,15 @@ Op *read_lone_op(const Source *source, Diagnostic *error)
 
 Type *read_type(const Source *source, Diagnostic *error)
 {
-    return read_with(source, error, parse_lone_type);
+    return read_with(source, error, parse_lone_type, NULL);
 }
 
 Attr *read_attribute(const Source *source, Diagnostic *error)
 {
-    return read_with(source, error, parse_lone_attribute);
+    return read_with(source, error, parse_lone_attribute, NULL);
+}
+
+bool read_scripts(const Source *source, ScriptReader *read, void *context, Diagnostic *error)
+{
+    return read_with(source, error, parse_scripts, &(ScriptVisit){read, context}) != NULL;
 }

@@ -25,7 +25,7 @@ bool tile_reduction(const Context *context, Op *op, Tiling tiling, Tiled *tiled,
     if (!expect_structured(op, why))
         return false;
     TileNest nest = describe_nest(op, tiling, tiled);
-    nest.partial = nest.t.sequential & (nest.shared ? nest.shared : nest.cut);
+    nest.partial = nest.t.sequential & ~tiling.unsplit & (nest.shared ? nest.shared : nest.cut);
     if (!check_partials(&nest, why) || !check_nest(context, &nest, why))
         return false;
 
