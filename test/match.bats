@@ -72,9 +72,11 @@ chooses() {
 
 @test "a function with nothing to do passes through, with the target and mode recorded" {
     echo 'func.func @same(%x: f32) -> f32 { return %x : f32 }' >same.mlir
-    ir-tile --func same --target scalar --set-tag unused same.mlir >out.mlir
+    ir-tile --target scalar --set-tag unused same.mlir >out.mlir
     ir-fmt --target scalar --fp default same.mlir | cmp - out.mlir
     ir-tile out.mlir | cmp - out.mlir
+    fails_with 1 "same.mlir:1:1: error: nothing matches: @same has no op" ir-tile --func same same.mlir
+    fails_with 1 "nothing matches: @first has no op" ir-unroll --func first --factor 4 in.mlir
 }
 
 @test "ir-match prints the chosen ops in place of the module" {

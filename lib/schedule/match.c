@@ -332,6 +332,11 @@ bool select_ops(const Match *match, const Row *row, const void *options, const C
             PUSH(ops, scope.at[i]);
     if (!ops.count && is_explicit_match(match))
         return explain_no_match(match, scope, error);
+    if (!ops.count && match->func)
+        return refuse(error, scope.at[0],
+                      "nothing matches: @%s has no op that '%s' works on; without 'func' that is "
+                      "no error",
+                      string_of(scope.at[0], "sym_name"), row->name);
     if (match->nth.count && !keep_nth(match->nth, &ops, error))
         return false;
     *selected = row->wants ? ops : functions_holding(ops);

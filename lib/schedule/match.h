@@ -37,7 +37,7 @@ bool check_match(Match *match, Diagnostic *error);
 bool is_explicit_match(const Match *match);
 /*
  * The ops to offer to the step, in the order of the text. Fails if `func` names no function, or if
- * an explicit match finds no op.
+ * it or an explicit match finds no op.
  */
 bool select_ops(const Match *match, const Row *row, const void *options, const Context *context,
                 Op *module, Ops *selected, Diagnostic *error);
