@@ -248,7 +248,14 @@ const Target *target_find(const char *name, Diagnostic *error)
 {
     if (!strcmp(name, "native"))
         return native_target(error);
-    return is_path(name) ? target_from_file(name, error) : target_list(name, NULL, error);
+    if (!is_path(name))
+        return target_list(name, NULL, error);
+    /* The file may be a pipe, which can be read only once. */
+    static Map by_path;
+    const Target *target = map_get(&by_path, intern_string(name));
+    if (!target && (target = target_from_file(name, error)))
+        map_put(&by_path, intern_string(name), target);
+    return target;
 }
 
 static bool read_string(const Op *module, const char *name, const char **text, Diagnostic *error)
