@@ -1,6 +1,6 @@
 /* Fuzzes the parser, verifier and printer: what is accepted prints as a text that is canonical. */
 #include "ir/syntax.h"
-#include "reader.h"
+#include "mutator.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {

@@ -4,7 +4,7 @@
  */
 #include <getopt.h>
 
-#include "reader.h"
+#include "mutator.h"
 #include "schedule/registry.h"
 #include "schedule/schedule.h"
 
