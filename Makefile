@@ -85,8 +85,10 @@ $(FUZZERS): $(BUILD)/bin/fuzz-%: $(BUILD)/obj/test/fuzz/readers/%.o $(BUILD)/lib
 test: all
 	@test/run $(TESTS)
 
+# The tests that are left out check the Makefile and the manual, not the programs.
 test-sanitized: packages
-	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)'
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g1 $(SANITIZERS)' \
+	    TESTS='$(filter-out test/make.bats test/manual.bats,$(TESTS))'
 
 test-mlir: all
 	@.ci/packages check mlir
