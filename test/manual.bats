@@ -1,15 +1,6 @@
 # Every example of the manual and the README runs, in a copy of examples/.
 load helpers/common
 
-# What would wait for a person, or measure for long, is cut short. The last use of a flag wins.
-shortcuts='
-vi() { test -s "$1"; }
-ir-bench() { command ir-bench "$@" --rounds 1 --round-ms 1 --no-peak; }
-ir-tune() { command ir-tune "$@" --budget 1; }
-diff() { command diff "$@" || [ $? = 1 ]; }
-make() { command make -I "$root/share/make" "$@"; }
-'
-
 # run_examples PAGE...: each page's examples share a folder, and all pages are tried.
 run_examples() {
     local page folder status=0
@@ -17,10 +8,11 @@ run_examples() {
         folder=$BATS_TEST_TMPDIR/${page##*/}.d
         awk -f "$root/test/helpers/examples.awk" "$page" >"$folder.sh"
         [ -s "$folder.sh" ] || continue
+        cat "$root/test/helpers/shortcuts.bash" "$folder.sh" >"$folder.bash"
         cp -R "$root/examples" "$folder"
         ln -s . "$folder/examples"
-        (cd "$folder" && XDG_CACHE_HOME=$folder CFLAGS=-O0 bash -e -o pipefail -c "$shortcuts set -x; . \"\$0\"" \
-            "$folder.sh" >/dev/null 2>"$folder.log" </dev/null) && continue
+        (cd "$folder" && XDG_CACHE_HOME=$folder CFLAGS=-O0 \
+            bash -ex -o pipefail "$folder.bash" >/dev/null 2>"$folder.log" </dev/null) && continue
         echo "$page:"
         tail -n 8 "$folder.log"
         status=1
@@ -30,7 +22,7 @@ run_examples() {
 
 @test "the examples of the README and of the man pages run" {
     require_numpy
-    shortcuts+="python3() { command $python \"\$@\"; };"
+    export python
     run_examples "$root/README.md" "$root"/man/*.[1-9]
     grep -q ir-emit-c README.md.d.sh
     grep -q ir-bench ir-tutorial.7.d.sh
@@ -41,7 +33,7 @@ run_examples() {
     printf '.Sh EXAMPLES\n.Bd -literal\ntrue\ncat missing.mlir\n.Ed\n' >file.1
     printf '.\\" example: ir-tile -c - matmul.mlir\n.Bd -literal\nsises: 4\n.Ed\n' >key.5
     printf 'Text:\n\n    ir-fmt missing.mlir\n' >indented.md
-    printf '```sh\nir-fmt missing.mlir\n```\n' >fenced.md
+    printf '%s\n' '```sh' 'ir-fmt missing.mlir' '```' >fenced.md
     for page in flag.1 file.1 key.5 indented.md fenced.md; do
         run -1 run_examples "$page"
     done
