@@ -15,8 +15,13 @@ static bool check(Job *job, void *options, Diagnostic *error)
     const Source *source;
     Op *reference = load_module(job->operand, &source, error);
     Diagnostics warnings = {0};
-    if (!reference ||
-        !check_modules(reference, job->module, options, given_inputs(), &warnings, error))
+    FpMode fp;
+    if (!reference || !module_fp(job->module, &fp, error))
+        return false;
+    Checker *checker = start_checker(reference, options, given_inputs(), &warnings, error);
+    bool agrees = checker && check_candidate(checker, job->module, fp, error);
+    finish_checker(checker);
+    if (!agrees)
         return false;
     for (int i = 0; i < warnings.count; i++)
         report_warning(&warnings.at[i]);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/emit_c.h"
+#include "cli/stages.h"
 #include "ir/syntax.h"
 #include "schedule/plan.h"
 #include "schedule/schedule.h"
@@ -31,7 +32,7 @@ static const Option plan_options[] = {
     {0},
 };
 
-static OptionGroup c_group, plan_group;
+static OptionGroup c_group, plan_group, stage_group;
 
 static bool plan(Op *module, Text *yaml, Schedule *schedule, Diagnostic *error)
 {
@@ -114,18 +115,39 @@ static bool check_compile(void *values, Diagnostic *error)
     return !options->steps || read_schedule(options->steps, &options->schedule, error);
 }
 
+/* Runs the given schedule, or plans one. `folder` is where its stages go, if anywhere. */
+static bool transform(const Job *job, Op *module, CompileOptions *options, const char *folder,
+                      Diagnostic *error)
+{
+    StageOptions stages = {((const StageOptions *)stage_group.values)->check, folder};
+    bool is_watched = stages.check || stages.dump;
+    if (!options->steps) {
+        options->schedule = (Schedule){0};
+        if (!plan(is_watched ? clone_module(module) : module, NEW(Text), &options->schedule, error))
+            return false;
+    }
+    if (is_watched)
+        return run_in_stages(job, options->schedule, module, stages, error);
+    return !options->steps || options->print_pipeline ||
+           run_schedule(options->schedule, module, error);
+}
+
+static const char *dump_folder(void)
+{
+    return ((const StageOptions *)stage_group.values)->dump;
+}
+
 /* Each target of a list gets a plan, or a run of the given schedule, of its own. */
-static bool compile_variants(Job *job, const Target *target, const CompileOptions *options,
+static bool compile_variants(Job *job, const Target *target, CompileOptions *options,
                              Diagnostic *error)
 {
     if (options->print_pipeline || options->print_ir)
         return fail(error, NULL, "each target of a list has its own %s; name one with --target",
                     options->print_ir ? "IR" : "pipeline");
     Ops modules = module_per_target(job->module, target);
-    for (int i = 0; i < modules.count; i++) {
-        Schedule schedule = options->schedule;
-        if (!(options->steps ? run_schedule(schedule, modules.at[i], error)
-                             : plan(modules.at[i], NEW(Text), &schedule, error)))
+    for (int i = 0; i < modules.count; i++, target = target->fallback) {
+        const char *folder = dump_folder() ? formatted("%s/%s", dump_folder(), target->name) : NULL;
+        if (!transform(job, modules.at[i], options, folder, error))
             return false;
     }
     return emit_job_variants(job, modules, c_group.values, error);
@@ -137,14 +159,12 @@ static bool compile(Job *job, void *values, Diagnostic *error)
     const Target *target = module_target(job->module, error);
     if (!target || target->fallback)
         return target && compile_variants(job, target, options, error);
-    if (!options->steps && !plan(job->module, NEW(Text), &options->schedule, error))
+    if (!transform(job, job->module, options, dump_folder(), error))
         return false;
     if (options->print_pipeline) {
         print_pipeline(job, options->schedule, c_group.values);
         return true;
     }
-    if (options->steps && !run_schedule(options->schedule, job->module, error))
-        return false;
     if (!options->print_ir)
         return emit_job(job, c_group.values, error);
     print_module(&job->output, job->module);
@@ -155,17 +175,18 @@ int compile_main(int argc, char **argv)
 {
     c_group = option_group(NULL, c_options, sizeof(COptions));
     plan_group = option_group(NULL, plan_options, sizeof(PlanOptions));
+    stage_group = option_group(NULL, stage_options, sizeof(StageOptions));
     const Program program = {
         .name = "ir-compile",
         .summary = "plan a schedule or read one, run it and emit C",
         .options = compile_options,
         .options_size = sizeof(CompileOptions),
-        .groups = LIST(OptionGroups, OptionGroup, plan_group, c_group),
+        .groups = LIST(OptionGroups, OptionGroup, plan_group, c_group, stage_group),
         .list_option = "steps",
         .check = check_compile,
         .run = compile,
     };
-    return program_main(&program, argc, argv);
+    return main_with_inputs(program, argc, argv);
 }
 
 static bool print_plan(Job *job, void *options, Diagnostic *error)

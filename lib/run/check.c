@@ -19,25 +19,31 @@ typedef struct {
     Executable *executable;
 } Side;
 
+/* The check of one function. */
 typedef struct {
+    int index;
+    bool has_run, is_large, is_skipped;
+    Arrays inputs;
+    Outcome expected;
+    VEC(Outcome *) perturbed; /* the reference's runs on moved inputs; NULL for one that failed */
+
+    /* The rest is of one candidate. */
+    Arrays candidate_inputs;
+    Outcome actual;
+    VEC(Comparison) comparisons;
+    Ints compared; /* per comparison: a result, or past those an argument */
+} Trial;
+
+struct Checker {
     Side reference, candidate;
     const CheckOptions *options;
     const InputOptions *inputs;
+    VEC(Trial) trials;
     Tolerance tolerance;
     Map helpers; /* the names that a checked function without arguments calls */
     Diagnostics *warnings;
     Diagnostic *error;
-} Checker;
-
-/* The check of one function. */
-typedef struct {
-    int index;
-    bool is_large;
-    Arrays inputs, candidate_inputs;
-    Outcome expected, actual;
-    VEC(Comparison) comparisons;
-    Ints compared; /* per comparison: a result, or past those an argument */
-} Trial;
+};
 
 static bool run_side(Checker *checker, Side *side, int index, Arrays inputs, bool is_compiled,
                      Outcome *outcome)
@@ -47,8 +53,8 @@ static bool run_side(Checker *checker, Side *side, int index, Arrays inputs, boo
                          (InterpretOptions){.vscale = checker->inputs->vscale}, outcome,
                          checker->error) == RUN_FINISHED;
     if (!side->executable)
-        side->executable =
-            build_executable(side->module, side->functions, (NativeOptions){0}, checker->error);
+        side->executable = build_executable(side->module, side->functions,
+                                            checker->options->running, checker->error);
     return side->executable &&
            run_executable(side->executable, index, inputs, outcome, checker->error);
 }
@@ -153,24 +159,31 @@ static bool excuse_unspecified(const Checker *checker, Trial *trial, Fill fill)
     return has_moved;
 }
 
-/* Where rounding its inputs moves the reference, rounding on the way may move the candidate. */
-static double excuse_sensitivity(Checker *checker, Trial *trial, uint64_t seed)
+static Outcome *run_perturbed(Checker *checker, const Trial *trial, uint64_t seed)
 {
     Arrays inputs = {0};
     for (int i = 0; i < trial->inputs.count; i++)
         PUSH(inputs, checked_memory(perturbed_copy(trial->inputs.at[i], &seed)));
-    Outcome other;
-    double most = 0;
-    if (run_side(checker, &checker->reference, trial->index, inputs, trial->is_large, &other)) {
-        for (int i = 0; i < trial->comparisons.count; i++) {
-            const Array *moved = observed(&other, trial->compared.at[i]);
-            double allowed =
-                moved ? allow_sensitivity(&trial->comparisons.at[i], moved, checker->tolerance) : 0;
-            most = allowed > most ? allowed : most;
-        }
-        outcome_free(&other);
-    }
+    Outcome *other = NEW(Outcome);
+    bool has_run =
+        run_side(checker, &checker->reference, trial->index, inputs, trial->is_large, other);
     release_arrays(inputs);
+    return has_run ? other : NULL;
+}
+
+/* Where rounding its inputs moves the reference, rounding on the way may move the candidate. */
+static double excuse_sensitivity(Checker *checker, Trial *trial, int run)
+{
+    if (run == trial->perturbed.count)
+        PUSH(trial->perturbed, run_perturbed(checker, trial, (uint64_t)run));
+    const Outcome *other = trial->perturbed.at[run];
+    double most = 0;
+    for (int i = 0; other && i < trial->comparisons.count; i++) {
+        const Array *moved = observed(other, trial->compared.at[i]);
+        double allowed =
+            moved ? allow_sensitivity(&trial->comparisons.at[i], moved, checker->tolerance) : 0;
+        most = allowed > most ? allowed : most;
+    }
     return most;
 }
 
@@ -187,7 +200,7 @@ static const char *unexcused_difference(Checker *checker, Trial *trial)
     }
     for (int run = 0; run < PERTURBED_RUNS && difference.is_in_floats; run++) {
         note(NULL, "%s; measuring how sensitive the reference is", difference.message);
-        double most = excuse_sensitivity(checker, trial, (uint64_t)run);
+        double most = excuse_sensitivity(checker, trial, run);
         difference = find_difference(trial);
         if (difference.error > HOPELESS * most && run > 0)
             break;
@@ -233,14 +246,19 @@ static void find_helpers(Checker *checker)
     }
 }
 
-static bool run_trial(Checker *checker, Trial *trial)
+static bool know_expected(Checker *checker, Trial *trial)
 {
-    if (!run_reference(checker, trial))
-        return skip_if_helper(checker, trial);
-    if (!adapt_inputs(checker, trial) ||
-        !run_side(checker, &checker->candidate, trial->index, trial->candidate_inputs,
-                  trial->is_large || checker->options->native, &trial->actual))
-        return false;
+    if (!trial->has_run && !run_reference(checker, trial)) {
+        trial->is_skipped = skip_if_helper(checker, trial);
+        if (!trial->is_skipped)
+            return false;
+    }
+    trial->has_run = true;
+    return true;
+}
+
+static bool judge(Checker *checker, Trial *trial)
+{
     start_comparisons(checker, trial);
     const char *message = unexcused_difference(checker, trial);
     if (!message)
@@ -254,14 +272,23 @@ static bool run_trial(Checker *checker, Trial *trial)
     return true;
 }
 
-static void finish_trial(Trial *trial)
+static bool run_trial(Checker *checker, Trial *trial)
+{
+    return know_expected(checker, trial) &&
+           (trial->is_skipped ||
+            (adapt_inputs(checker, trial) &&
+             run_side(checker, &checker->candidate, trial->index, trial->candidate_inputs,
+                      trial->is_large || checker->options->native, &trial->actual) &&
+             judge(checker, trial)));
+}
+
+static void forget_candidate(Trial *trial)
 {
     for (int i = 0; i < trial->comparisons.count; i++)
         finish_comparison(&trial->comparisons.at[i]);
-    release_arrays(trial->inputs);
     release_arrays(trial->candidate_inputs);
-    outcome_free(&trial->expected);
     outcome_free(&trial->actual);
+    trial->comparisons.count = trial->compared.count = trial->candidate_inputs.count = 0;
 }
 
 static bool are_interchangeable(Types a, Types b)
@@ -323,29 +350,74 @@ static bool choose_functions(Checker *checker)
     return entry != NULL;
 }
 
-bool check_modules(Op *reference, Op *candidate, const CheckOptions *options,
-                   const InputOptions *inputs, Diagnostics *warnings, Diagnostic *error)
+Checker *start_checker(Op *reference, const CheckOptions *options, const InputOptions *inputs,
+                       Diagnostics *warnings, Diagnostic *error)
 {
-    Checker checker = {.reference.module = reference,
-                       .candidate.module = candidate,
-                       .options = options,
-                       .inputs = inputs,
-                       .warnings = warnings,
-                       .error = error};
-    FpMode fp;
-    if (!module_fp(candidate, &fp, error) || !choose_functions(&checker) ||
-        !pair_functions(&checker))
-        return false;
-    checker.tolerance = tolerance_for(reference, fp);
-    find_helpers(&checker);
+    Checker *checker = NEW(Checker);
+    *checker = (Checker){.reference.module = reference,
+                         .options = options,
+                         .inputs = inputs,
+                         .warnings = warnings,
+                         .error = error};
+    if (!choose_functions(checker))
+        return NULL;
+    find_helpers(checker);
     Map demands = find_demands(reference);
-    bool agrees = true;
-    for (int i = 0; agrees && i < checker.reference.functions.count; i++) {
-        Trial trial = {.index = i};
-        agrees = make_inputs(checker.reference.functions.at[i], inputs, &demands, &trial.inputs,
-                             error) &&
-                 run_trial(&checker, &trial);
-        finish_trial(&trial);
+    for (int i = 0; i < checker->reference.functions.count; i++) {
+        PUSH(checker->trials, (Trial){.index = i});
+        if (!make_inputs(checker->reference.functions.at[i], inputs, &demands,
+                         &LAST(checker->trials).inputs, error)) {
+            finish_checker(checker);
+            return NULL;
+        }
     }
+    return checker;
+}
+
+static void meet_candidate(Checker *checker, Side candidate, FpMode fp, Diagnostic *error)
+{
+    checker->candidate = candidate;
+    checker->tolerance = tolerance_for(checker->reference.module, fp);
+    checker->error = error;
+}
+
+bool check_candidate(Checker *checker, Op *candidate, FpMode fp, Diagnostic *error)
+{
+    meet_candidate(checker, (Side){.module = candidate}, fp, error);
+    bool agrees = pair_functions(checker);
+    for (int i = 0; agrees && i < checker->trials.count; i++) {
+        agrees = run_trial(checker, &checker->trials.at[i]);
+        forget_candidate(&checker->trials.at[i]);
+    }
+    if (checker->candidate.executable)
+        discard_executable(checker->candidate.executable);
     return agrees;
+}
+
+Arrays checker_inputs(const Checker *checker)
+{
+    return checker->trials.at[0].inputs;
+}
+
+bool check_outcome(Checker *checker, Outcome actual, FpMode fp, Diagnostic *error)
+{
+    meet_candidate(checker, checker->reference, fp, error);
+    Trial *trial = &checker->trials.at[0];
+    trial->actual = actual;
+    bool agrees =
+        know_expected(checker, trial) && adapt_inputs(checker, trial) && judge(checker, trial);
+    forget_candidate(trial);
+    return agrees;
+}
+
+void finish_checker(Checker *checker)
+{
+    for (int i = 0; checker && i < checker->trials.count; i++) {
+        Trial *trial = &checker->trials.at[i];
+        release_arrays(trial->inputs);
+        outcome_free(&trial->expected);
+        for (int run = 0; run < trial->perturbed.count; run++)
+            if (trial->perturbed.at[run])
+                outcome_free(trial->perturbed.at[run]);
+    }
 }

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -103,6 +104,14 @@ bool read_file(const char *path, Text *text, Diagnostic *error)
     if (file)
         fclose(file);
     return is_read || fail(error, NULL, "cannot read '%s': %s", path, strerror(errno));
+}
+
+bool make_folders(const char *path, Diagnostic *error)
+{
+    for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));)
+        mkdir(formatted("%.*s", (int)(slash - path), path), 0777);
+    return !mkdir(path, 0777) || (errno == EEXIST && !access(formatted("%s/.", path), X_OK)) ||
+           fail(error, NULL, "cannot make the folder '%s': %s", path, strerror(errno));
 }
 
 static void note_interruption(int number)

@@ -12,6 +12,8 @@ const char *temporary_path(const char *name, Diagnostic *error);
 void remove_on_interruption(const char *path);
 bool write_file(const char *path, const Text *text, Diagnostic *error);
 bool read_file(const char *path, Text *text, Diagnostic *error);
+/* With those above it. It may exist already. */
+bool make_folders(const char *path, Diagnostic *error);
 
 typedef struct {
     const char *input;  /* NULL to share standard input */

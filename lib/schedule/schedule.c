@@ -74,14 +74,19 @@ bool read_schedule(const Yaml *list, Schedule *schedule, Diagnostic *error)
     return true;
 }
 
+bool run_scheduled_step(Schedule schedule, int index, Op *module, Diagnostic *error)
+{
+    ScheduledStep *step = &schedule.at[index];
+    return (apply_context_options(step->context_options, module, error) &&
+            run_step(&step->call, module, error)) ||
+           fail(error, error->location ? error->location : step->location, "step %d (%s): %s",
+                index + 1, step->call.step->name, error->message);
+}
+
 bool run_schedule(Schedule schedule, Op *module, Diagnostic *error)
 {
-    for (int i = 0; i < schedule.count; i++) {
-        ScheduledStep *step = &schedule.at[i];
-        if (!apply_context_options(step->context_options, module, error) ||
-            !run_step(&step->call, module, error))
-            return fail(error, error->location ? error->location : step->location,
-                        "step %d (%s): %s", i + 1, step->call.step->name, error->message);
-    }
+    for (int i = 0; i < schedule.count; i++)
+        if (!run_scheduled_step(schedule, i, module, error))
+            return false;
     return true;
 }

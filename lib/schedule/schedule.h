@@ -15,4 +15,5 @@ typedef VEC(ScheduledStep) Schedule;
 
 /* Checks every step, so that a mistake in the last is found before the first has run. */
 bool read_schedule(const Yaml *list, Schedule *schedule, Diagnostic *error);
+bool run_scheduled_step(Schedule schedule, int index, Op *module, Diagnostic *error);
 bool run_schedule(Schedule schedule, Op *module, Diagnostic *error);
