@@ -118,7 +118,7 @@ lint: packages
 	@.ci/packages check lint
 	@.ci/lint $(BASE_CFLAGS)
 
-# test/bench/run says what SEED, ROWS, TARGET and PEERS do.
+# test/bench/README.md says what TABLES, ROWS, SEED, PEERS and the other variables do.
 bench: all
 	@.ci/packages check bench
 	@test/bench/run

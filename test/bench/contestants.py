@@ -5,17 +5,25 @@ import functools
 import hashlib
 import os
 import shlex
+import shutil
 import subprocess
 import sysconfig
+import time
 from pathlib import Path
+from typing import NamedTuple
 
-from kernels import FAMILIES
+from kernels import CALLERS, PROBLEMS
 from rows import Row
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 BUILD = ROOT / os.environ.get("BUILD", "build")
-OUT = BUILD / "bench"
+THREADS = int(os.environ.get("THREADS") or 1)
+OPENMP = ["-fopenmp"] if THREADS > 1 else []
+OUT = BUILD / "bench" / ("threads" if OPENMP else "")
+CC = os.environ.get("CC", "cc")
+CLANG = os.environ.get("CLANG", "clang")
+TARGET = ["--target", os.environ["TARGET"]] if os.environ.get("TARGET") else []
 PIPE = ["ir-tile", "ir-fuse", "ir-pad", "ir-vectorize", "ir-lower-vector", "ir-emit-c"]
 
 # Name, plugin, library file, and the flags that link it; a BLAS is loaded at run time instead.
@@ -45,10 +53,13 @@ def blis_kernels() -> str | None:
 
 @functools.cache
 def harness_environment() -> dict[str, str]:
-    """Every peer runs on one thread and picks its own kernels."""
-    environment = dict(os.environ, MKL_THREADING_LAYER="SEQUENTIAL")
+    """Every peer has as many threads as we do and picks its own kernels."""
+    environment = dict(os.environ, BENCH_THREADS=str(THREADS))
+    environment["MKL_THREADING_LAYER"] = "GNU" if OPENMP else "SEQUENTIAL"
+    # In milliseconds: threads spin from one call to the next, but rest before another's turn.
+    environment["KMP_BLOCKTIME"] = "10"
     for library in "OMP", "OPENBLAS", "BLIS", "MKL":
-        environment[f"{library}_NUM_THREADS"] = "1"
+        environment[f"{library}_NUM_THREADS"] = str(THREADS)
     for name in "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE":
         environment.pop(name, None)
     if kernels := blis_kernels():
@@ -58,7 +69,8 @@ def harness_environment() -> dict[str, str]:
 
 def make(name: str, *variables: str) -> str:
     OUT.mkdir(parents=True, exist_ok=True)
-    command = ["make", "-s", "-C", str(HERE), f"OUT={OUT}", *variables, str(OUT / name)]
+    variables += f"OUT={OUT}", f"OPENMP={''.join(OPENMP)}"
+    command = ["make", "-s", "-C", str(HERE), *variables, str(OUT / name)]
     subprocess.run(command, check=True, env=dict(os.environ, MAKEFLAGS=""))
     return str(OUT / name)
 
@@ -75,6 +87,7 @@ def find_library(file: str) -> tuple[Path, Path] | None:
     return None
 
 
+@functools.cache
 def find_peers() -> tuple[list[str], list[str]]:
     """The harness's arguments for the peers that are installed, and the names of the others."""
     arguments: list[str] = []
@@ -98,36 +111,73 @@ def find_peers() -> tuple[list[str], list[str]]:
 
 
 def problem_of(row: Row) -> list[str]:
-    return ["gemm" if row.family == "generic" else row.family, *map(str, row.dims)]
+    return [PROBLEMS.get(row.family, row.family), *map(str, row.dims)]
 
 
-def plain_loops(row: Row) -> list[str]:
-    return ["--peer", "loops", make(f"loops-{'-'.join(problem_of(row)).upper()}.so"), ""]
+def plain_loops(row: Row, name: str = "loops") -> list[str]:
+    return ["--peer", name, make(f"loops-{'-'.join(problem_of(row)).upper()}.so"), ""]
 
 
-def our_pipes(row: Row) -> dict[str, list[list[str]]]:
-    """The commands of each of our contestants in the row."""
-    pipes = {"ours": [["ir-compile"]]}
+def program(name: str) -> str:
+    return str(BUILD / "bin" / name)
+
+
+def has_clang() -> bool:
+    return bool(CLANG and shutil.which(shlex.split(CLANG)[0]))
+
+
+class Build(NamedTuple):
+    """A pipe of our programs that ends in C, and the compiler for that."""
+
+    pipe: list[list[str]]
+    compiler: str = CC
+
+
+class Kernel(NamedTuple):
+    arguments: list[str]  # of the harness
+    pipe_seconds: float
+    compiler_seconds: float
+
+
+def our_builds(row: Row) -> dict[str, Build]:
+    """Each of our contestants in the row."""
+    default = [["ir-compile", *row.group.options, *(["--threads", str(THREADS)] if OPENMP else [])]]
+    builds = {"ours": Build(default)}
+    if OPENMP:
+        return builds
+    if has_clang():
+        builds["clang"] = Build(default, CLANG)
     if row.family == "dense":
-        pipes["pipe"] = [[program] for program in PIPE]
+        builds["pipe"] = Build([[name] for name in PIPE])
     if row.schedule:
-        pipes["yaml"] = [["ir-compile", "-c", str(ROOT / "examples" / f"{row.schedule}.yaml")]]
-    return pipes
+        schedule = ROOT / "examples" / f"{row.schedule}.yaml"
+        builds["yaml"] = Build([["ir-compile", "-c", str(schedule)]])
+    return builds
 
 
-def our_kernel(row: Row, name: str, pipe: list[list[str]]) -> list[str]:
-    """Runs the pipe, then the C compiler. The IR and the C stay for reading."""
-    stem = OUT / str(row).replace(" ", "-")
-    text = FAMILIES[row.family](*row.dims)
-    stem.with_suffix(".mlir").write_text(text)
-    options = ["--target", os.environ["TARGET"]] if os.environ.get("TARGET") else []
-    for program, *flags in pipe:
-        command = [str(BUILD / "bin" / program), *flags, *options]
+def compile_kernel(name: str, build: Build, stem: Path, text: str, caller: str = "") -> Kernel:
+    """Runs the pipe on the text, then the C compiler. The IR and the C stay for reading."""
+    Path(f"{stem}.mlir").write_text(text)
+    start = time.perf_counter()
+    for index, (tool, *flags) in enumerate(build.pipe):
+        command = [program(tool), *flags, *([] if index else TARGET)]
         text = subprocess.check_output(command, input=text, text=True)
-        options = []
-    source, library = stem.with_suffix(f".{name}.c"), stem.with_suffix(f".{name}.so")
-    source.write_text(text)
-    compiler = shlex.split(os.environ.get("CC", "cc"))
-    flags = ["-O2", "-fPIC", "-shared", str(source), "-lm", "-o", str(library)]
-    subprocess.run([*compiler, *flags], check=True)
-    return ["--kernel", name, str(library), "kernel"]
+    piped = time.perf_counter()
+    sources = {f"{stem}.{name}.c": text} | ({f"{stem}.caller.c": caller} if caller else {})
+    for path, source in sources.items():
+        Path(path).write_text(source)
+    library = f"{stem}.{name}.so"
+    flags = ["-O2", *OPENMP, "-fPIC", "-shared", *sources, "-lm", "-o", library]
+    subprocess.run([*shlex.split(build.compiler), *flags], check=True)
+    arguments = ["--kernel", name, library, "caller" if caller else "kernel"]
+    return Kernel(arguments, piped - start, time.perf_counter() - piped)
+
+
+def stem_of(row: Row) -> Path:
+    OUT.mkdir(parents=True, exist_ok=True)
+    return OUT / str(row).replace(" ", "-")
+
+
+def our_kernel(row: Row, name: str, build: Build) -> Kernel:
+    caller = CALLERS.get(row.family, "").format(*row.dims)
+    return compile_kernel(name, build, stem_of(row), row.text(), caller)

@@ -1,95 +1,36 @@
-"""Writes each family of benchmark kernel as linalg on f32 tensors: kernels.py FAMILY DIM..."""
+"""Writes each family of benchmark kernel as linalg: kernels.py FAMILY DIM..."""
 
+import inspect
 import sys
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import partial
 
-Shape = tuple[int, ...]
-
-
-class Tensor(NamedTuple):
-    name: str
-    shape: Shape
-
-    @property
-    def type(self) -> str:
-        return f"tensor<{'x'.join(map(str, self.shape))}xf32>"
+from function import Function, Shape, Tensor, operand_list
 
 
-def operand_list(keyword: str, *tensors: Tensor) -> str:
-    names = ", ".join(tensor.name for tensor in tensors)
-    return f"{keyword}({names} : {', '.join(tensor.type for tensor in tensors)})"
+def gemm(
+    m: int, n: int, k: int, *, element: str = "f32", ta: bool = False, tb: bool = False
+) -> str:
+    f = Function(element, lhs=(k, m) if ta else (m, k), rhs=(n, k) if tb else (k, n))
+    indices = "k, m" if ta else "m, k", "n, k" if tb else "k, n", "m, n"
+    maps = ", ".join(f"affine_map<(m, n, k) -> ({each})>" for each in indices)
+    op = f"matmul indexing_maps = [{maps}]" if ta or tb else "matmul"
+    zeros = f.zeros(m, n, element="i32" if element == "i8" else element)
+    return f.returning(f.linalg(op, f.arguments, zeros))
 
 
-class Function:
-    """The function @kernel. Each method appends ops and returns the value that they compute."""
-
-    def __init__(self, **arguments: Shape) -> None:
-        self.arguments = [Tensor(f"%{name}", shape) for name, shape in arguments.items()]
-        self.ops: list[str] = []
-
-    def define(self, op: str) -> str:
-        self.ops.append(f"  %{len(self.ops)} = {op}\n")
-        return f"%{len(self.ops) - 1}"
-
-    def constant(self, value: float) -> str:
-        return self.define(f"arith.constant {value:.9e} : f32")
-
-    def empty(self, *shape: int) -> Tensor:
-        return Tensor(self.define(f"tensor.empty() : {Tensor('', shape).type}"), shape)
-
-    def zeros(self, *shape: int) -> Tensor:
-        zero = self.constant(0)
-        return self.linalg(f"fill ins({zero} : f32)", [], self.empty(*shape))
-
-    def linalg(self, head: str, inputs: list[Tensor], init: Tensor, body: str = "") -> Tensor:
-        parts = [head, operand_list("ins", *inputs) if inputs else "", operand_list("outs", init)]
-        op = " ".join(filter(None, [*parts, body]))
-        return Tensor(self.define(f"linalg.{op} -> {init.type}"), init.shape)
-
-    def generic(self, einsum: str, inputs: list[Tensor], init: Tensor, *steps: str) -> Tensor:
-        """`einsum` is like "ik,kj->ij". Steps see %a, %b..., %out, and %s0... before them."""
-        indices = einsum.replace("->", ",").split(",")
-        loops = list(dict.fromkeys(indices[-1] + "".join(indices)))
-        maps = [f"affine_map<({', '.join(loops)}) -> ({', '.join(each)})>" for each in indices]
-        kinds = ['"parallel"' if loop in indices[-1] else '"reduction"' for loop in loops]
-        elements = [*"abcd"[: len(inputs)], "out"]
-        body = [
-            "{",
-            f"^bb0({', '.join(f'%{name}: f32' for name in elements)}):",
-            *(f"  %s{i} = {step} : f32" for i, step in enumerate(steps)),
-            f"  linalg.yield %s{len(steps) - 1} : f32",
-            "}",
-        ]
-        traits = f"indexing_maps = [{', '.join(maps)}], iterator_types = [{', '.join(kinds)}]"
-        return self.linalg(f"generic {{{traits}}}", inputs, init, "\n  ".join(body))
-
-    def map(self, einsum: str, inputs: list[Tensor], *steps: str) -> Tensor:
-        return self.generic(einsum, inputs, self.empty(*inputs[0].shape), *steps)
-
-    def contract(self, einsum: str, inputs: list[Tensor], *shape: int) -> Tensor:
-        steps = "arith.mulf %a, %b", "arith.addf %out, %s0"
-        return self.generic(einsum, inputs, self.zeros(*shape), *steps)
-
-    def bias_relu(self, x: Tensor, bias: Tensor) -> Tensor:
-        dims = "nhij"[-len(x.shape) :]
-        steps = "arith.addf %a, %b", f"arith.maximumf %s0, {self.constant(0)}"
-        return self.map(f"{dims},j->{dims}", [x, bias], *steps)
-
-    def softmax(self, x: Tensor) -> Tensor:
-        return self.linalg(f"softmax dimension({len(x.shape) - 1})", [x], self.empty(*x.shape))
-
-    def returning(self, result: Tensor) -> str:
-        arguments = ", ".join(f"{tensor.name}: {tensor.type}" for tensor in self.arguments)
-        return (
-            f"func.func @kernel({arguments}) -> {result.type} {{\n"
-            f"{''.join(self.ops)}  return {result.name} : {result.type}\n}}\n"
-        )
+def gemm_dynamic(m: int, n: int, k: int) -> str:
+    f = Function(lhs=(-1, -1), rhs=(-1, -1))
+    lhs, rhs = f.arguments
+    return f.returning(f.linalg("matmul", f.arguments, f.zeros(f.dim(lhs, 0), f.dim(rhs, 1))))
 
 
-def gemm(m: int, n: int, k: int) -> str:
-    f = Function(lhs=(m, k), rhs=(k, n))
-    return f.returning(f.linalg("matmul", f.arguments, f.zeros(m, n)))
+def gemm_memref(m: int, n: int, k: int) -> str:
+    f = Function(lhs=(m, k), rhs=(k, n), out=(m, n))
+    f.arguments = [argument._replace(kind="memref") for argument in f.arguments]
+    *factors, out = f.arguments
+    f.ops.append(f"  linalg.matmul {operand_list('ins', *factors)} {operand_list('outs', out)}\n")
+    return f.returning()
 
 
 def generic(m: int, n: int, k: int) -> str:
@@ -113,21 +54,79 @@ def dense(m: int, n: int, k: int) -> str:
     return f.returning(f.bias_relu(f.linalg("matmul", factors, f.zeros(m, n)), bias))
 
 
-def convolution(op: str, size: int, weights: Shape, stride: int) -> str:
-    f = Function(image=(1, size, size, weights[2]), weights=weights, bias=weights[-1:])
-    *factors, bias = f.arguments
-    side = (size - weights[0]) // stride + 1
+def einsum(a: int, b: int, c: int, d: int, e: int, f: int) -> str:
+    function = Function(lhs=(a, e, b, f), rhs=(e, c, f, d))
+    return function.returning(function.contract("aebf,ecfd->abcd", function.arguments, a, b, c, d))
+
+
+def scores(batch: int, heads: int, queries: int, keys: int, depth: int) -> str:
+    f = Function(queries=(batch, queries, heads, depth), keys=(batch, keys, heads, depth))
+    return f.returning(f.contract("bqhd,bkhd->bhqk", f.arguments, batch, heads, queries, keys))
+
+
+def image(size: int, channels: int, nchw: bool = False) -> Shape:
+    return (1, channels, size, size) if nchw else (1, size, size, channels)
+
+
+def strided(op: str, stride: int) -> str:
     steps = f"dilations = dense<1> : tensor<2xi64>, strides = dense<{stride}> : tensor<2xi64>"
-    sums = f.linalg(f"{op} {{{steps}}}", factors, f.zeros(1, side, side, weights[-1]))
-    return f.returning(f.bias_relu(sums, bias))
+    return f"{op} {{{steps}}}"
 
 
-def conv(size: int, channels: int, filters: int, window: int, stride: int) -> str:
-    return convolution("conv_2d_nhwc_hwcf", size, (window, window, channels, filters), stride)
+def convolution(op: str, x: Shape, weights: Shape, result: Shape, axis: int = -1) -> str:
+    f = Function(image=x, weights=weights, bias=(result[axis],))
+    *factors, bias = f.arguments
+    return f.returning(f.bias_relu(f.linalg(op, factors, f.zeros(*result)), bias, axis))
+
+
+def conv(
+    size: int, channels: int, filters: int, window: int, stride: int, *, nchw: bool = False
+) -> str:
+    op = strided("conv_2d_nchw_fchw" if nchw else "conv_2d_nhwc_hwcf", stride)
+    weights = (filters, channels, window, window) if nchw else (window, window, channels, filters)
+    result = image((size - window) // stride + 1, filters, nchw)
+    return convolution(op, image(size, channels, nchw), weights, result, 1 if nchw else -1)
 
 
 def dwconv(size: int, channels: int, window: int, stride: int) -> str:
-    return convolution("depthwise_conv_2d_nhwc_hwc", size, (window, window, channels), stride)
+    op = strided("depthwise_conv_2d_nhwc_hwc", stride)
+    result = image((size - window) // stride + 1, channels)
+    return convolution(op, image(size, channels), (window, window, channels), result)
+
+
+def pool(size: int, channels: int, window: int, stride: int, *, by: str, nchw: bool = False) -> str:
+    f = Function(image=image(size, channels, nchw))
+    op = strided(f"pooling_{'nchw' if nchw else 'nhwc'}_{by}", stride)
+    start = f.define("arith.constant 0xFF800000 : f32") if by == "max" else f.constant(0)
+    init = f.full(start, *image((size - window) // stride + 1, channels, nchw))
+    result = f.linalg(op, [*f.arguments, f.empty(window, window)], init)
+    if by == "sum":
+        result = f.map("nhij->nhij", [result], f"arith.divf %a, {f.constant(window * window)}")
+    return f.returning(result)
+
+
+def sums(m: int, n: int, *, keep: str) -> str:
+    f = Function(x=(m, n))
+    init = f.zeros(m if keep == "i" else n)
+    return f.returning(f.generic(f"ij->{keep}", f.arguments, init, "arith.addf %a, %out"))
+
+
+def blur(m: int, n: int) -> str:
+    """Each stage adds three shifted slices."""
+    f = Function(image=(m + 2, n + 2))
+    mean = "arith.addf %a, %b", "arith.addf %s0, %c", f"arith.divf %s1, {f.constant(3)}"
+    columns = [f.slice(f.arguments[0], (0, j), (m + 2, n)) for j in range(3)]
+    across = f.map("ij,ij,ij->ij", columns, *mean)
+    rows = [f.slice(across, (i, 0), (m, n)) for i in range(3)]
+    return f.returning(f.map("ij,ij,ij->ij", rows, *mean))
+
+
+def blur_window(m: int, n: int) -> str:
+    """Each stage is a reduction over three taps."""
+    f = Function(image=(m + 2, n + 2))
+    taps = f.full(f.constant(1 / 3), 3)
+    across = f.contract("ij+k,k->ij", [*f.arguments, taps], m + 2, n)
+    return f.returning(f.contract("i+kj,k->ij", [across, taps], m, n))
 
 
 def softmax(m: int, n: int) -> str:
@@ -160,8 +159,8 @@ def attention(heads: int, length: int, depth: int) -> str:
     shape = heads, length, depth
     f = Function(queries=shape, keys=shape, values=shape)
     *compared, values = f.arguments
-    scores = f.contract("hik,hjk->hij", compared, heads, length, length)
-    scaled = f.map("hij->hij", [scores], f"arith.mulf %a, {f.constant(depth**-0.5)}")
+    products = f.contract("hik,hjk->hij", compared, heads, length, length)
+    scaled = f.map("hij->hij", [products], f"arith.mulf %a, {f.constant(depth**-0.5)}")
     return f.returning(f.linalg("batch_matmul", [f.softmax(scaled), values], f.zeros(*shape)))
 
 
@@ -173,9 +172,41 @@ def transpose(m: int, n: int) -> str:
     return f.returning(Tensor(name, init.shape))
 
 
-WRITERS: list[Callable[..., str]] = [gemm, generic, gemv, bmm, dense, conv, dwconv]
+WRITERS: list[Callable[..., str]] = [gemm, gemm_dynamic, gemm_memref, generic, gemv, bmm, dense]
+WRITERS += [einsum, scores, conv, dwconv, blur, blur_window]
 WRITERS += [softmax, layernorm, gelu, attention, transpose]
-FAMILIES = {writer.__name__: writer for writer in WRITERS}
+FAMILIES: dict[str, Callable[..., str]] = {writer.__name__: writer for writer in WRITERS} | {
+    "gemm_ta": partial(gemm, ta=True),
+    "gemm_tb": partial(gemm, tb=True),
+    "gemm_ta_tb": partial(gemm, ta=True, tb=True),
+    "gemm_f64": partial(gemm, element="f64"),
+    "gemm_i8": partial(gemm, element="i8"),
+    "conv_nchw": partial(conv, nchw=True),
+    "maxpool": partial(pool, by="max"),
+    "avgpool": partial(pool, by="sum"),
+    "maxpool_nchw": partial(pool, by="max", nchw=True),
+    "avgpool_nchw": partial(pool, by="sum", nchw=True),
+    "rowsum": partial(sums, keep="i"),
+    "colsum": partial(sums, keep="j"),
+}
+
+# The harness's name for the problem of each family that is only another way to write it.
+PROBLEMS = {"generic": "gemm", "gemm_dynamic": "gemm", "gemm_memref": "gemm_add"}
+PROBLEMS |= {"blur_window": "blur"}
+
+# C that passes a row's dims to a kernel with dynamic sizes.
+CALLERS = {
+    "gemm_dynamic": """#include <stdint.h>
+int kernel(const float *, int64_t, int64_t, const float *, int64_t, int64_t, float *);
+int caller(float *a, float *b, float *c) {{ return kernel(a, {0}, {2}, b, {2}, {1}, c); }}
+"""
+}
+
+
+def dim_names(family: str) -> list[str]:
+    parameters = inspect.signature(FAMILIES[family]).parameters.values()
+    return [each.name for each in parameters if each.kind != each.KEYWORD_ONLY]
+
 
 if __name__ == "__main__":
     sys.stdout.write(FAMILIES[sys.argv[1]](*map(int, sys.argv[2:])))

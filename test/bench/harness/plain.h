@@ -1,4 +1,4 @@
-/* Each family as the loops that a careful programmer would write, with unit stride innermost. */
+/* The loops that a careful programmer would write, with unit stride innermost. */
 #pragma once
 
 #include <math.h>
@@ -42,6 +42,12 @@ PLAIN bias_relu(Out y, In bias, long m, long n)
             y[i * n + j] = fmaxf(y[i * n + j] + bias[j], 0);
 }
 
+PLAIN plane_bias_relu(Out y, float bias, long n)
+{
+    for (long j = 0; j < n; j++)
+        y[j] = fmaxf(y[j] + bias, 0);
+}
+
 /* `x` may be `y`. */
 PLAIN softmax_row(const float *x, float *y, long n)
 {
@@ -75,22 +81,21 @@ PLAIN gelu_row(In x, In bias, Out y, long n)
         y[j] = 0.5F * (x[j] + bias[j]) * (1 + erff((x[j] + bias[j]) * 0.70710678F));
 }
 
-/* `x` is the window's first pixel, in an image of `size` pixels a side. */
-PLAIN conv_pixel(In x, In w, Out y, long size, long channels, long filters, long window)
+/* Where a window's tap lies in an NCHW image, with taps counted in the order of CHW. */
+static inline long tap_offset(Layer l, long tap)
 {
-    memset(y, 0, (size_t)filters * sizeof *y);
-    for (long r = 0; r < window; r++)
-        add_products(x + r * size * channels, w + r * window * channels * filters, y, filters,
-                     window * channels);
+    long channel = tap / (l.window * l.window), row = tap / l.window % l.window;
+    return (channel * l.size + row) * l.size + tap % l.window;
 }
 
-PLAIN depthwise_pixel(In x, In w, Out y, long size, long channels, long window)
+/* y[i][k][j][l] = x[i][j][k][l] */
+PLAIN swap_middle_dims(In x, Out y, long outer, long second, long third, long inner)
 {
-    memset(y, 0, (size_t)channels * sizeof *y);
-    for (long r = 0; r < window; r++)
-        for (long s = 0; s < window; s++)
-            for (long c = 0; c < channels; c++)
-                y[c] += x[(r * size + s) * channels + c] * w[(r * window + s) * channels + c];
+    for (long i = 0; i < outer; i++)
+        for (long k = 0; k < third; k++)
+            for (long j = 0; j < second; j++)
+                for (long l = 0; l < inner; l++)
+                    *y++ = x[((i * second + j) * third + k) * inner + l];
 }
 
 PLAIN transpose(In x, Out y, long m, long n)

@@ -5,7 +5,7 @@
 
 typedef struct {
     Gemm gemm;
-    libxsmm_smmfunction kernel;
+    libxsmm_xmmfunction kernel;
     float *b; /* a transposed and scaled copy, since the generator can do neither */
 } Product;
 
@@ -14,31 +14,47 @@ static void run_gemm(void *state)
     const Product *p = state;
     const Gemm g = p->gemm;
     for (long i = 0; i < g.batch; i++)
-        p->kernel(g.b + i * g.k * g.n, g.a + i * g.m * g.k, g.c + i * g.m * g.n);
+        p->kernel.xmm(g.b + i * g.b_next, g.a + i * g.a_next, g.c + i * g.m * g.n);
 }
 
 static void run_transposed_gemm(void *state)
 {
     const Product *p = state;
     const Gemm g = p->gemm;
-    libxsmm_otrans(p->b, g.b, sizeof(float), (int)g.k, (int)g.n, (int)g.k, (int)g.n);
-    for (long i = 0; i < g.k * g.n; i++)
-        p->b[i] *= g.alpha;
-    p->kernel(p->b, g.a, g.c);
+    for (long i = 0; i < g.batch; i++) {
+        libxsmm_otrans(p->b, g.b + i * g.b_next, sizeof(float), (int)g.k, (int)g.n, (int)g.b_row,
+                       (int)g.n);
+        if (g.alpha != 1)
+            for (long j = 0; j < g.k * g.n; j++)
+                p->b[j] *= g.alpha;
+        p->kernel.xmm(p->b, g.a + i * g.a_next, g.c + i * g.m * g.n);
+    }
 }
 
 /* The library is column-major, so it computes the transpose of the product: b' * a'. */
+static libxsmm_xmmfunction generate(const Gemm *g)
+{
+    const int m = (int)g->m, n = (int)g->n, k = (int)g->k, adds = (g->traits & ADD) != 0;
+    const int a_row = (int)g->a_row, b_row = g->traits & TB ? n : (int)g->b_row;
+    const int flags = g->traits & TA ? LIBXSMM_GEMM_FLAG_TRANS_B : LIBXSMM_GEMM_FLAG_NONE;
+    const int prefetch = LIBXSMM_GEMM_PREFETCH_NONE;
+    libxsmm_xmmfunction kernel;
+    if (g->traits & F64)
+        kernel.dmm = libxsmm_dmmdispatch(n, m, k, &b_row, &a_row, &n, &(double){1}, &(double){adds},
+                                         &flags, &prefetch);
+    else
+        kernel.smm = libxsmm_smmdispatch(n, m, k, &b_row, &a_row, &n, &(float){1},
+                                         &(float){(float)adds}, &flags, &prefetch);
+    return kernel;
+}
+
 static Call plan_gemm(const Gemm *g, void *library)
 {
     (void)library;
-    const float one = 1, zero = 0;
-    const int flags = LIBXSMM_GEMM_FLAG_NONE, prefetch = LIBXSMM_GEMM_PREFETCH_NONE;
-    Product product = {.gemm = *g};
-    product.kernel = libxsmm_smmdispatch((int)g->n, (int)g->m, (int)g->k, NULL, NULL, NULL, &one,
-                                         &zero, &flags, &prefetch);
-    if (!product.kernel)
+    Product product = {.gemm = *g, .kernel = generate(g)};
+    if (!product.kernel.xmm || g->traits & I8)
         return (Call){0};
-    if (!g->transposes_b)
+    if (!(g->traits & TB))
         return CALL(run_gemm, product);
     product.b = new_floats(g->k * g->n);
     return CALL(run_transposed_gemm, product);
