@@ -11,19 +11,15 @@ const Option c_options[] = {
     {0},
 };
 
-/* NULL without a path. */
-static Text *add_file(Job *job, const char *path)
-{
-    Text *text = path ? NEW(Text) : NULL;
-    if (text)
-        PUSH(job->files, (Output){path, text});
-    return text;
-}
-
 bool emit_job_variants(Job *job, Ops modules, const COptions *options, Diagnostic *error)
 {
-    Text *header = add_file(job, options->header);
-    EmitOptions emit = {.prefix = options->prefix, .weights = add_file(job, options->weights)};
+    Text *header = options->header ? NEW(Text) : NULL;
+    EmitOptions emit = {.prefix = options->prefix,
+                        .weights = options->weights ? NEW(Pieces) : NULL};
+    if (header)
+        PUSH(job->files, (Output){options->header, .text = header});
+    if (emit.weights)
+        PUSH(job->files, (Output){options->weights, .pieces = emit.weights});
     return emit_variants(modules, &emit, &job->output, header, error);
 }
 

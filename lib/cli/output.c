@@ -24,7 +24,7 @@ enum { MAX_UNNAMED_FILES = 64 };
 
 typedef struct {
     const char *name; /* for messages */
-    const Text *text;
+    Pieces pieces;
     const char *folder, *path; /* of a regular file, with links followed */
     const char *temporary;     /* the name of its new content, while that has one */
     bool may_be_unnamed;
@@ -68,15 +68,22 @@ static const char *follow_links(const char *path)
     return path;
 }
 
-static bool write_all(Destination *to)
+static bool write_piece(Destination *to, Piece piece)
 {
-    while (to->written < to->text->length) {
-        ssize_t count =
-            write(to->stream, to->text->bytes + to->written, to->text->length - to->written);
+    for (size_t start = to->written, done; (done = to->written - start) < piece.size;) {
+        ssize_t count = write(to->stream, (const char *)piece.bytes + done, piece.size - done);
         if (count < 0 && errno != EINTR)
             return false;
         to->written += count < 0 ? 0 : (size_t)count;
     }
+    return true;
+}
+
+static bool write_all(Destination *to)
+{
+    for (int i = 0; i < to->pieces.count; i++)
+        if (!write_piece(to, to->pieces.at[i]))
+            return false;
     return true;
 }
 
@@ -141,8 +148,12 @@ static bool write_temporary(Destination *to, const char *path, mode_t mode)
 /* Does everything that can be undone. On failure errno says why. */
 static bool prepare(Destination *to, Output output, bool may_be_unnamed)
 {
-    *to = (Destination){"standard output", output.text, .may_be_unnamed = may_be_unnamed,
-                        .stream = STDOUT_FILENO};
+    *to =
+        (Destination){"standard output", .may_be_unnamed = may_be_unnamed, .stream = STDOUT_FILENO};
+    if (output.text)
+        PUSH(to->pieces, (Piece){output.text->bytes, output.text->length});
+    else
+        to->pieces = *output.pieces;
     if (!output.path || !strcmp(output.path, "-"))
         return true;
     to->name = output.path;

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "support/diagnostic.h"
+#include "support/pieces.h"
 
 typedef struct {
     const char *path; /* NULL or "-" for standard output */
     const Text *text;
+    const Pieces *pieces; /* if there is no text */
 } Output;
 typedef VEC(Output) Outputs;
 

@@ -128,7 +128,7 @@ static int describe_program(const Invocation *call, Diagnostic *error)
     } else {
         text_printf(&text, "%s %s\n", program->name, IR_VERSION);
     }
-    bool is_written = write_outputs(LIST(Outputs, Output, {NULL, &text}), error);
+    bool is_written = write_outputs(LIST(Outputs, Output, {.text = &text}), error);
     text_free(&text);
     return is_written ? SUCCESS : BAD_INPUT;
 }
@@ -195,7 +195,7 @@ static bool run_job(Invocation *call, Diagnostic *error)
     if (!job->module || !apply_context_options(job->context_options, job->module, error) ||
         !call->program->run(job, call->groups.at[0].values, error))
         return false;
-    PUSH(job->files, (Output){call->command->out, &job->output});
+    PUSH(job->files, (Output){call->command->out, .text = &job->output});
     return write_outputs(job->files, error);
 }
 

@@ -58,7 +58,7 @@ static bool save_products(Job *job, Strings paths, const Op *function, Arrays in
     for (int i = 0; i < paths.count; i++) {
         Text *file = NEW(Text);
         write_npy(file, products.at[i].array);
-        PUSH(job->files, (Output){paths.at[i], file});
+        PUSH(job->files, (Output){paths.at[i], .text = file});
     }
     return true;
 }

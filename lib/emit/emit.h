@@ -2,10 +2,11 @@
 #pragma once
 
 #include "ir/op.h"
+#include "support/pieces.h"
 
 typedef struct {
     const char *prefix; /* for public function names, or NULL */
-    Text *weights;      /* gets the file of large constants; if NULL they stay in the C */
+    Pieces *weights;    /* gets the file of large constants; if NULL they stay in the C */
 } EmitOptions;
 
 /* Uses the module's `ir.target` and `ir.fp`, and consumes the module. `header` may be NULL. */

@@ -40,7 +40,7 @@ size_t weight_offset(Weights *weights, Attr *elements)
     if (offset)
         return (size_t)offset;
     /* Resources with different keys may hold the same bytes. */
-    Blob blob = {intern_in_place(elements->data, weight_bytes(elements)), weight_bytes(elements)};
+    Piece blob = {intern_in_place(elements->data, weight_bytes(elements)), weight_bytes(elements)};
     offset = map_get_int(&weights->offsets, blob.bytes);
     if (!offset) {
         offset = (int64_t)(ALIGNMENT + weights->blob_bytes);
@@ -72,18 +72,22 @@ static Header header_of(const Weights *weights)
     return header;
 }
 
-void write_weights(Weights *weights, Text *file)
+void write_weights(Weights *weights, Pieces *file)
 {
     static const char zeros[ALIGNMENT];
-    text_bytes(file, zeros, ALIGNMENT);
+    Header *header = NEW(Header);
+    PUSH(*file, (Piece){header, sizeof *header});
+    PUSH(*file, (Piece){zeros, ALIGNMENT - sizeof *header});
     for (int i = 0; i < weights->blobs.count; i++) {
-        Blob blob = weights->blobs.at[i];
-        text_bytes(file, blob.bytes, blob.size);
-        text_bytes(file, zeros, padding_after(blob.size));
+        PUSH(*file, weights->blobs.at[i]);
+        PUSH(*file, (Piece){zeros, padding_after(weights->blobs.at[i].size)});
     }
-    weights->hash = XXH64(file->bytes + sizeof(Header), file->length - sizeof(Header), 0);
-    Header header = header_of(weights);
-    memcpy(file->bytes, &header, sizeof header);
+    XXH64_state_t state;
+    XXH64_reset(&state, 0);
+    for (int i = 1; i < file->count; i++)
+        XXH64_update(&state, file->at[i].bytes, file->at[i].size);
+    weights->hash = XXH64_digest(&state);
+    *header = header_of(weights);
 }
 
 const char *weights_header_macro(const Weights *weights)

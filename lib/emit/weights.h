@@ -3,15 +3,11 @@
 
 #include "ir/op.h"
 #include "support/map.h"
-
-typedef struct {
-    const void *bytes;
-    size_t size;
-} Blob;
+#include "support/pieces.h"
 
 /* `{0}` has no constants. */
 typedef struct {
-    VEC(Blob) blobs;   /* in the file's order */
+    Pieces blobs;      /* in the file's order */
     size_t blob_bytes; /* with their padding */
     Map offsets;       /* by the `data` of an attribute */
     uint64_t hash;     /* once it is written */
@@ -26,6 +22,6 @@ Attr *global_weight(const Op *global);
 size_t weight_offset(Weights *weights, Attr *elements);
 /* Adds the weights that `module` reads, in the order in which it does. */
 void add_weights(Weights *weights, Op *module);
-void write_weights(Weights *weights, Text *file);
+void write_weights(Weights *weights, Pieces *file);
 /* The definition of IR_WEIGHTS_HEADER, the words that the written file starts with. */
 const char *weights_header_macro(const Weights *weights);

@@ -80,7 +80,8 @@ static bool write_sources(const Executable *executable, const Op *module, Ops fu
     for (int i = 0; i < functions.count; i++)
         PUSH(signatures, function_signature(functions.at[i]));
     Op *exported = module_exporting(module, functions, &c_names);
-    Text kernel = {0}, header = {0}, driver = {0}, weights = {0};
+    Text kernel = {0}, header = {0}, driver = {0};
+    Pieces weights = {0};
     EmitOptions options = {.weights = has_many_constants(module) ? &weights : NULL};
     bool is_written = emit_c(exported, &options, &kernel, &header, error);
     if (is_written) {
@@ -90,12 +91,11 @@ static bool write_sources(const Executable *executable, const Op *module, Ops fu
                                      executable->options.is_timed ? header.bytes : NULL});
         is_written = write_file(executable->kernel_path, &kernel, error) &&
                      write_file(executable->driver_path, &driver, error) &&
-                     write_file(executable->files.weights, &weights, error);
+                     write_pieces(executable->files.weights, weights, error);
     }
     text_free(&kernel);
     text_free(&header);
     text_free(&driver);
-    text_free(&weights);
     return is_written;
 }
 

@@ -85,13 +85,20 @@ const char *temporary_path(const char *name, Diagnostic *error)
     return path;
 }
 
-bool write_file(const char *path, const Text *text, Diagnostic *error)
+bool write_pieces(const char *path, Pieces pieces, Diagnostic *error)
 {
     FILE *file = fopen(path, "wb");
-    bool is_written = file && (!text->length || fwrite(text->bytes, text->length, 1, file) == 1);
+    bool is_written = file != NULL;
+    for (int i = 0; is_written && i < pieces.count; i++)
+        is_written = !pieces.at[i].size || fwrite(pieces.at[i].bytes, pieces.at[i].size, 1, file);
     if (file && fclose(file))
         is_written = false;
     return is_written || fail(error, NULL, "cannot write '%s': %s", path, strerror(errno));
+}
+
+bool write_file(const char *path, const Text *text, Diagnostic *error)
+{
+    return write_pieces(path, LIST(Pieces, Piece, {text->bytes, text->length}), error);
 }
 
 bool read_file(const char *path, Text *text, Diagnostic *error)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/diagnostic.h"
+#include "support/pieces.h"
 
 /*
  * A new path in a private folder. Both go when the program exits or is interrupted. Only the first
@@ -10,6 +11,7 @@
 const char *temporary_path(const char *name, Diagnostic *error);
 /* For a temporary file that has to be elsewhere. */
 void remove_on_interruption(const char *path);
+bool write_pieces(const char *path, Pieces pieces, Diagnostic *error);
 bool write_file(const char *path, const Text *text, Diagnostic *error);
 bool read_file(const char *path, Text *text, Diagnostic *error);
 /* With those above it. It may exist already. */

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "support/mapping.h"
+
 static Source *sources;
 static void (*note_listener)(const Diagnostic *);
 
@@ -16,6 +18,18 @@ const Source *source_from_text(const char *name, const char *text, size_t length
     return source;
 }
 
+static Piece read_rest(FILE *file)
+{
+    Text *text = NEW(Text);
+    char buffer[1 << 16];
+    size_t count;
+    do {
+        count = fread(buffer, 1, sizeof buffer, file);
+        text_bytes(text, buffer, count);
+    } while (count == sizeof buffer);
+    return (Piece){text->bytes, text->length};
+}
+
 const Source *source_read(const char *path, Diagnostic *error)
 {
     bool is_stdin = !path || !strcmp(path, "-");
@@ -25,17 +39,13 @@ const Source *source_read(const char *path, Diagnostic *error)
         fail(error, NULL, "cannot open %s: %s", name, strerror(errno));
         return NULL;
     }
-    Text *text = NEW(Text);
-    char buffer[1 << 16];
-    size_t count;
-    do {
-        count = fread(buffer, 1, sizeof buffer, file);
-        text_bytes(text, buffer, count);
-    } while (count == sizeof buffer);
+    Piece text = map_large_file(file);
+    if (!text.bytes)
+        text = read_rest(file);
     bool read = !ferror(file) || fail(error, NULL, "cannot read %s: %s", name, strerror(errno));
     if (!is_stdin)
         fclose(file);
-    return read ? source_from_text(name, text->bytes, text->length) : NULL;
+    return read ? source_from_text(name, text.bytes, text.size) : NULL;
 }
 
 bool vfail(Diagnostic *error, Location location, const char *format, va_list arguments)

@@ -4,6 +4,7 @@
 #include "ir/rewriter.h"
 #include "ir/syntax/parser_state.h"
 #include "ir/syntax/scripts.h"
+#include "support/mapping.h"
 
 static bool starts_with(const Source *source, const char *bytes, size_t length)
 {
@@ -158,6 +159,7 @@ static const void *read_with(const Source *source, Diagnostic *error, Parse *par
 Op *read_module(const Source *source, Diagnostic *error)
 {
     Op *module = (Op *)read_with(source, error, parse_file, NULL);
+    release_mapping(source->text);
     if (!module || !verify_module(module, error))
         return NULL;
     normalize_module(module);

@@ -1,0 +1,11 @@
+/* Large files are mapped instead of read, so that their text need not stay in memory. */
+#pragma once
+
+#include <stdio.h>
+
+#include "support/pieces.h"
+
+/* All of an unread file, with a NUL after it. No bytes if it is small or is not a regular file. */
+Piece map_large_file(FILE *file);
+/* Gives back the memory of the mapping that holds `text`, if one does. It can still be read. */
+void release_mapping(const char *text);
