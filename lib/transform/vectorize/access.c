@@ -168,7 +168,7 @@ Varying read_at(const Vectorizer *v, Value *base, Exprs position)
 }
 
 /* An init is always a transfer, which can be hoisted together with its write. */
-Varying read_operand(const Vectorizer *v, int index)
+Varying read_varying(const Vectorizer *v, int index)
 {
     Value *source = operand(v->s.op, index);
     Exprs position = map_results(v->s.maps.at[index]);

@@ -66,7 +66,7 @@ static Varying read_image(const Vectorizer *v, const Convolution *conv, Map *rea
     Varying *read = map_get(reads, first_tap);
     if (!read) {
         read = NEW(Varying);
-        *read = read_operand(&wide, conv->image);
+        *read = read_varying(&wide, conv->image);
         map_put(reads, first_tap, read);
     }
     Ints dims = dims_of(v, read->loops);
@@ -132,7 +132,7 @@ void accumulate_taps(Vectorizer *v)
         for (int i = 0; i < v->s.num_inputs; i++) {
             if (!reads_operand(&v->s, i))
                 continue;
-            Varying x = i == conv.image ? read_image(v, &conv, &reads) : read_operand(v, i);
+            Varying x = i == conv.image ? read_image(v, &conv, &reads) : read_varying(v, i);
             set_varying(&flat, arguments.at[i], reshape(v, &flat, x, merged));
         }
         accumulate_tile(&flat);

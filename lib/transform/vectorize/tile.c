@@ -162,7 +162,7 @@ void vectorize_tile(const Context *context, Op *op, VectorTile tile)
     choose_dims(&v, unrolled);
     for (int i = unrolled ? v.s.num_inputs : 0; i < v.s.maps.count; i++)
         if (reads_operand(&v.s, i))
-            set_varying(&v, v.s.body->arguments.at[i], read_operand(&v, i));
+            set_varying(&v, v.s.body->arguments.at[i], read_varying(&v, i));
     if (unrolled)
         accumulate_taps(&v);
     else

@@ -64,7 +64,7 @@ bool can_gather_from(const Value *base);
 Varying build_gather(const Vectorizer *v, Value *base, Varyings indices);
 /* A scalar load, a transfer or a gather. */
 Varying read_at(const Vectorizer *v, Value *base, Exprs position);
-Varying read_operand(const Vectorizer *v, int index);
+Varying read_varying(const Vectorizer *v, int index);
 /* The new tensor, or NULL for a memref. */
 Value *write_init(const Vectorizer *v, int init, Varying x);
 
