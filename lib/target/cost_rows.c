@@ -133,18 +133,24 @@ static bool size_blocks(const Chain *chain, Ints rows, Level *level)
     return !ints_equal(level->sizes, ints_filled(s.num_loops, 0));
 }
 
-/* The output's loops, but first those that all operands follow: each head has its own keys. */
-static Ints batch_loops_first(const Structured *s)
+/*
+ * The output's loops. A product may write its rows in any order, so they go as the factor that
+ * comes down the chain has them: each head has its own keys.
+ */
+static Ints loops_in_chain_order(const Structured *s)
 {
-    Ints written = map_dims(s->maps.at[s->num_inputs]), order = {0};
-    LoopSet batch = is_product(s) ? batch_loops(s) : 0;
-    for (int is_batch = 1; is_batch >= 0; is_batch--)
-        for (int dim = 0; dim < written.count; dim++) {
-            int64_t loop = written.at[dim];
-            if ((loop >= 0 && dim + 1 < written.count && has_loop(batch, loop)) == is_batch)
-                PUSH(order, loop);
+    Ints written = map_dims(s->maps.at[s->num_inputs]);
+    for (int i = 0; i < s->num_inputs && written.count && is_product(s); i++) {
+        Ints read = map_dims(s->maps.at[i]), order = {0};
+        for (int dim = 0; dim < read.count; dim++)
+            if (ints_find(written, read.at[dim]) >= 0 && ints_find(order, read.at[dim]) < 0)
+                PUSH(order, read.at[dim]);
+        if (order.count + 1 == written.count && ints_find(order, LAST(written)) < 0) {
+            PUSH(order, written.at[written.count - 1]);
+            return order;
         }
-    return order;
+    }
+    return written;
 }
 
 bool plan_row_blocks(const Target *target, FpMode fp, Op *last, Level *level, Ops *members)
@@ -152,7 +158,7 @@ bool plan_row_blocks(const Target *target, FpMode fp, Op *last, Level *level, Op
     if (!can_be_member(last))
         return false;
     Structured s = structured_of(last);
-    Ints rows = batch_loops_first(&s);
+    Ints rows = loops_in_chain_order(&s);
     for (rows.count -= !sequential_loops(&s) || plan_vectors(target, fp, last).has_reuse;
          rows.count > 0 && ints_find(rows, -1) < 0; rows.count--) {
         Chain chain = {.target = target, .fp = fp};

@@ -320,14 +320,27 @@ static Op *starting_fill(Value *value)
     return is_broadcast(&s) ? s.op : NULL;
 }
 
-/* Such as attention scores beside their mask: the smaller operand's tiles would not suit them. */
-static bool awaits_larger_operand(const Structured *s, int index)
+/*
+ * The tiles of a mask or a bias would not suit an op that repeats them along an outer dim, or that
+ * finishes a product whose own loops are yet to come.
+ */
+static bool is_side_input(const Structured *s, int index)
 {
+    Ints written = map_dims(LAST(s->maps));
+    LoopSet followed = loops_of_operand(s, index);
+    Ints extents = static_values(loop_extents(s));
+    bool repeats = false;
+    for (int dim = 0; dim < written.count && is_elementwise(s); dim++) {
+        if (has_loop(followed, written.at[dim]) && repeats)
+            return true;
+        repeats |= !has_loop(followed, written.at[dim]) && extents.at[written.at[dim]] != 1;
+    }
     for (int i = 0; i < s->num_inputs; i++) {
         Op *producer = operand(s->op, i)->op;
-        if (s->maps.at[i]->count > s->maps.at[index]->count && producer &&
-            has_trait(producer, STRUCTURED) && producer->block == s->op->block &&
-            follows_anchor_by(s->op, i))
+        if (!producer || !has_trait(producer, STRUCTURED) || !follows_anchor_by(s->op, i))
+            continue;
+        Structured made_by = structured_of(producer);
+        if (is_product(&made_by))
             return true;
     }
     return false;
@@ -344,8 +357,8 @@ bool fuse_consumer(Op *consumer, const Fusion *fusion, Ops *tiles, Diagnostic *w
     if (latest < 0)
         return refuse(why, consumer,
                       "none of its operands is made by a loop; tile the producer first");
-    if (fusion->must_pay && awaits_larger_operand(&s, latest))
-        return refuse(why, consumer, "it follows the tiles of a larger operand");
+    if (fusion->must_pay && is_side_input(&s, latest))
+        return refuse(why, consumer, "the tiles of that operand would not suit it");
     Fusion deeper = *fusion;
     deeper.into = NULL;
     Consumer c;

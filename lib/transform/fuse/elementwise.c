@@ -151,6 +151,14 @@ static bool only_widens(const Merge *m)
            map_is_permutation(m->read);
 }
 
+/* Comparing again costs less than packing the answers into memory and unpacking them. */
+static bool only_compares(const Merge *m)
+{
+    const Block *body = m->producer.body;
+    return body->first->next == body->last && body->first->kind == ARITH_CMPF &&
+           m->producer.num_inputs == 1;
+}
+
 static bool is_wanted(const Merge *m, const Fusion *fusion, Diagnostic *why)
 {
     if (fusion->must_pay && is_product(&m->consumer) && !keeps_product_fast(m))
@@ -158,7 +166,8 @@ static bool is_wanted(const Merge *m, const Fusion *fusion, Diagnostic *why)
     if (fusion->multi_use || (fusion->must_pay && (is_broadcast(&m->producer) || only_widens(m)) &&
                               m->producer.op->block == m->consumer.op->block))
         return true;
-    return is_only_user(m, why) && (!fusion->must_pay || repeats_no_work(m, why));
+    return is_only_user(m, why) &&
+           (!fusion->must_pay || only_compares(m) || repeats_no_work(m, why));
 }
 
 /* Two maps may cancel, as reversals do, and a plain loop must span all of the dim it indexes. */

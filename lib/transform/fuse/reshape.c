@@ -37,6 +37,22 @@ static Op *build_reshaped(const Structured *s, const Reshaped *new)
     return op;
 }
 
+/* The op would only gain dims of size 1, and meet no structured op on the other side. */
+static bool expands_in_vain(const Op *reshape)
+{
+    bool is_collapse = reshape->kind == TENSOR_COLLAPSE_SHAPE;
+    Value *wide = is_collapse ? operand(reshape, 0) : result(reshape, 0);
+    DimGroups groups = reassociation_of(reshape);
+    for (int i = 0; i < groups.count; i++) {
+        Ints sizes = ints_permuted(shape_of(wide->type), groups.at[i]);
+        for (int j = 0, long_dims = 0; j < sizes.count; j++)
+            if (sizes.at[j] != 1 && long_dims++)
+                return false;
+    }
+    Op *beyond = is_collapse ? wide->op : sole_user(wide);
+    return !beyond || (!has_trait(beyond, STRUCTURED) && !ends_tiles(beyond));
+}
+
 static bool can_absorb(Op *op, const Op *reshape, const Fusion *fusion, Diagnostic *why)
 {
     if (!is_fusable(op, why))
@@ -47,7 +63,8 @@ static bool can_absorb(Op *op, const Op *reshape, const Fusion *fusion, Diagnost
             return refuse(why, op, "operand %d cannot be reshaped", i);
     bool expands = reshape->kind == TENSOR_COLLAPSE_SHAPE || operand(reshape, 0)->op == op;
     if (fusion->must_pay &&
-        (is_product(&s) || (expands && !is_elementwise(&s)) || reshape->block != op->block))
+        (is_product(&s) || (expands && (!is_elementwise(&s) || expands_in_vain(reshape))) ||
+         reshape->block != op->block))
         return refuse(why, op, "other loops would make it slower");
     Value *link = operand(reshape, 0)->op == op ? operand(reshape, 0) : result(reshape, 0);
     return fusion->multi_use || sole_user(link) ||

@@ -8,86 +8,12 @@
 #include "analysis/effects.h"
 #include "analysis/groups.h"
 #include "dialect/arith/build.h"
+#include "dialect/tensor/shape.h"
 #include "transform/common/build_index.h"
-#include "transform/common/reshapes.h"
 #include "transform/fuse/conditions.h"
+#include "transform/fuse/views.h"
 #include "transform/rewrite/merge_loops.h"
 #include "transform/rewrite/rewrite.h"
-
-enum { MAX_RESHAPES = 16 };
-
-static bool is_plain_tensor(const Value *value)
-{
-    return is_tensor(value->type) && has_static_shape(value->type) && !value->type->layout &&
-           element_count(value->type) > 0;
-}
-
-/* What a chain of reshapes starts from. */
-static Value *unreshaped(Value *value)
-{
-    for (int i = 0; i < MAX_RESHAPES && value->op && is_reshape(value->op) &&
-                    is_plain_tensor(operand(value->op, 0));
-         i++)
-        value = operand(value->op, 0);
-    return value;
-}
-
-/* The groups of `fine` dims that collapse into `coarse`, which has as many elements. */
-static bool find_groups(Ints fine, Ints coarse, DimGroups *groups)
-{
-    *groups = ZEROED(DimGroups, coarse.count);
-    int dim = 0;
-    for (int i = 0; i < coarse.count; i++) {
-        int64_t size = 1;
-        while (dim < fine.count &&
-               (!groups->at[i].count || size < coarse.at[i] || i + 1 == coarse.count)) {
-            size *= fine.at[dim];
-            PUSH(groups->at[i], dim++);
-        }
-        if (size != coarse.at[i] || !groups->at[i].count)
-            return false;
-    }
-    return true;
-}
-
-/* The elements of `source` in this shape, through one reshape at most; else NULL. */
-static Value *build_in_shape(Builder *at, Value *source, Ints shape)
-{
-    Value *scalar = fill_value_of(source);
-    if (ints_equal(shape, shape_of(source->type)))
-        return source;
-    if (scalar || defined_by(source, TENSOR_EMPTY)) {
-        Value *empty = build_empty(at, constant_exprs(shape), source->type->element);
-        return scalar ? build_fill(at, scalar, empty) : empty;
-    }
-    DimGroups groups;
-    if (find_groups(shape_of(source->type), shape, &groups))
-        return build_collapse_shape(at, source, groups);
-    return find_groups(shape, shape_of(source->type), &groups)
-               ? build_expand_shape(at, source, groups, constant_exprs(shape))
-               : NULL;
-}
-
-/* Lets an operand skip the reshapes that it has no need of. */
-static bool shorten_reshapes(Op *op, int index)
-{
-    Value *value = operand(op, index), *source = is_plain_tensor(value) ? unreshaped(value) : value;
-    if (source == value || (source == operand(value->op, 0) && !fill_value_of(source)))
-        return false;
-    Value *direct = build_in_shape(builder_before(op), source, shape_of(value->type));
-    if (!direct)
-        return false;
-    set_operand(op, index, direct);
-    return true;
-}
-
-static bool shorten_operands(Op *op)
-{
-    bool changed = false;
-    for (int i = 0; i < op->num_operands; i++)
-        changed |= shorten_reshapes(op, i);
-    return changed;
-}
 
 /* Ops that keep their shapes. */
 
@@ -178,8 +104,8 @@ static int leading_input(const Structured *s)
     uint64_t latest = 0;
     for (int i = 0; i < s->num_inputs; i++) {
         Op *producer = unreshaped(operand(s->op, i))->op;
-        if (producer && has_trait(producer, STRUCTURED) && map_is_permutation(s->maps.at[i]) &&
-            (leader < 0 || producer->order > latest)) {
+        if (producer && !is_made_anywhere(result(producer, 0)) &&
+            map_is_permutation(s->maps.at[i]) && (leader < 0 || producer->order > latest)) {
             leader = i;
             latest = producer->order;
         }
@@ -201,15 +127,6 @@ static bool follow_producer(Op **op)
            absorb_expansion(op, leader, &fusion, &(Diagnostic){0});
 }
 
-/* The uses that are more than reshapes which have been left behind. */
-static int live_uses(const Value *value, int depth)
-{
-    int count = 0;
-    FOR_USES (use, value)
-        count += depth && is_reshape(use->user) ? live_uses(result(use->user, 0), depth - 1) : 1;
-    return count;
-}
-
 /* The transpose that an op of one input maps element by element, as a scale does; else NULL. */
 static Op *mapped_transpose(const Structured *s)
 {
@@ -220,7 +137,7 @@ static Op *mapped_transpose(const Structured *s)
     Op *producer = operand(s->op, 0)->op;
     AffineMap *origin = rearrangement_of(producer);
     return origin && map_is_permutation(origin) && is_plain_tensor(operand(producer, 0)) &&
-                   !rearrangement_of(s->op) && live_uses(result(producer, 0), MAX_RESHAPES) == 1
+                   !rearrangement_of(s->op) && live_uses(result(producer, 0)) == 1
                ? producer
                : NULL;
 }
@@ -284,6 +201,20 @@ static bool reshape_op(Op *op)
     return changed || op != original;
 }
 
+static bool visit(Op *op)
+{
+    if (can_change_shape(op))
+        return reshape_op(op);
+    bool changed = shorten_operands(op);
+    if (op->kind == TENSOR_CONCAT)
+        return concat_without_unit_dims(op) || changed;
+    Ops transposes = {0};
+    changed |= op->kind == TENSOR_EXTRACT_SLICE && slice_earlier(op, &transposes);
+    for (int i = 0; i < transposes.count; i++)
+        reshape_op(transposes.at[i]);
+    return changed;
+}
+
 bool cancel_reshapes(Op *function)
 {
     bool changed = false;
@@ -296,12 +227,10 @@ bool cancel_reshapes(Op *function)
             candidates += can_change_shape(op) || is_reshape(op);
         }
         /* An op on its own would only gain reshapes. */
-        for (int i = 0; candidates > 1 && i < ops.count; i++) {
-            Op *op = ops.at[i];
-            if (!is_erased(op) && !is_reshape(op))
-                changed |= can_change_shape(op) && !map_get(&fixed, op) ? reshape_op(op)
-                                                                        : shorten_operands(op);
-        }
+        for (int i = 0; candidates > 1 && i < ops.count; i++)
+            if (!is_erased(ops.at[i]) && !is_reshape(ops.at[i]))
+                changed |=
+                    map_get(&fixed, ops.at[i]) ? shorten_operands(ops.at[i]) : visit(ops.at[i]);
     }
     return changed;
 }

@@ -71,8 +71,7 @@ static Op *build_empty_check(const Structured *s, const Sources *sources, Exprs 
         PUSH(maps, identity_map(sizes.count));
     }
     PUSH(maps, affine_map(sizes.count, 0, (Exprs){0}));
-    Value *holds = build_splat_constant(at, integer_type(1), 1);
-    Value *init = build_fill(at, holds, build_empty(at, (Exprs){0}, holds->type));
+    Value *init = build_splat_constant(at, tensor_type((Ints){0}, integer_type(32)), 1);
     return build_generic(at, inputs, VALUES(init), maps, loop_bit(sizes.count) - 1);
 }
 
@@ -93,12 +92,15 @@ static void assert_beforehand(const Structured *s, Op *assertion, const Sources 
     for (Op *op = s->body->first; op != assertion; op = op->next)
         if (map_get(&sources->values, op))
             build_clone(at, op, &copies);
-    Value *all =
-        build_binary(at, ARITH_ANDI, LAST(body->arguments), mapped(&copies, operand(assertion, 0)));
+    /* Vector units have no reduction of i1. */
+    Value *holds =
+        build_cast(at, ARITH_EXTUI, mapped(&copies, operand(assertion, 0)), integer_type(32));
+    Value *all = build_binary(at, ARITH_ANDI, LAST(body->arguments), holds);
     build(at, LINALG_YIELD, VALUES(all), NO_TYPES, NULL);
     reindex_body(body, point, sizes.count);
     at = builder_before(s->op);
-    set_operand(assertion, 0, build_load(at, named(result(check, 0), "holds"), NO_VALUES));
+    all = build_load(at, named(result(check, 0), "holds"), NO_VALUES);
+    set_operand(assertion, 0, build_cast(at, ARITH_TRUNCI, all, integer_type(1)));
     move_op(assertion, at);
 }
 

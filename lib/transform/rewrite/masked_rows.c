@@ -111,7 +111,11 @@ bool reuse_maximum(Op *op, Op **made, Diagnostic *why)
     Builder *at = builder_at_end(body, op->location);
     Value *lowest = fill_value_of(operand(maximum, 1));
     Value *answer = build_cmpf(at, predicate, body->arguments.at[0], lowest);
-    answer = build_binary(at, (OpKind)combiner_of(&s, 0)->kind, answer, body->arguments.at[1]);
+    OpKind combiner = (OpKind)combiner_of(&s, 0)->kind;
+    Value *start = fill_value_of(operand(op, 1));
+    Bits bits;
+    if (!start || !is_uniform_constant(start, &bits) || (bits != 0) != (combiner == ARITH_ANDI))
+        answer = build_binary(at, combiner, answer, body->arguments.at[1]);
     build(at, LINALG_YIELD, VALUES(answer), NO_TYPES, NULL);
     replace_op(op, op_results(*made));
     return true;
