@@ -1,12 +1,10 @@
 """Passes arrays of every type, version, order and byte order from NumPy through ir-run and back."""
 
-import importlib
 import itertools
 import subprocess
 from pathlib import Path
 
-# By name, since the linters run without NumPy.
-np = importlib.import_module("numpy")
+import numpy as np
 
 ELEMENTS = {
     **{f"f{size}": f"f{8 * size}" for size in (2, 4, 8)},

@@ -44,6 +44,16 @@ static void try_schedule(const Yaml *list)
         check_flags(&schedule.at[i]);
 }
 
+/* Such a target would be opened, and a fuzzer has no business with this machine's files. */
+static bool names_a_file(const Yaml *node)
+{
+    const Yaml *target = yaml_get(node, "target");
+    bool is_named = target && target->kind == YAML_TEXT && strpbrk(target->text, "/.");
+    for (int i = 0; !is_named && i < node->items.count; i++)
+        is_named = names_a_file(node->items.at[i]);
+    return is_named;
+}
+
 static Yaml *holding(YamlKind kind, Yaml *item)
 {
     Yaml *node = NEW(Yaml);
@@ -62,6 +72,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         return 0;
     }
     check_rewriting(document);
+    if (names_a_file(document))
+        return 0;
     try_schedule(document);
     for (const Step *const *step = all_steps; *step && document->kind == YAML_MAP; step++) {
         document->key = (*step)->name;
