@@ -110,6 +110,13 @@ END
     [ ! -e a.npy ]
 }
 
+@test "a scalar argument can be given as a number" {
+    echo 'func.func @f(%x: f32, %n: i8) -> (f32, i8) { return %x, %n : f32, i8 }' >f.mlir
+    [ "$(ir-run f.mlir --input 25e-2 --input -7)" = $'result 0: f32 = 0.25\nresult 1: i8 = -7' ]
+    refused "argument 1 (%n) is i8, which cannot hold 300" f.mlir --input 1 --input 300
+    refused "cannot hold 1.5" f.mlir --input 1 --input 1.5
+}
+
 @test "a wrong .npy file is named with what is wrong" {
     npy floats.npy 1 '<f4' False '1, 3' '............'
     refused "'floats.npy': the elements are float32 ('<f4'), but argument 0 (%x) is tensor<?x3xi16>" \

@@ -13,7 +13,7 @@
 #include "support/integer.h"
 
 const Option input_options[] = {
-    OPTION(InputOptions, input, PATHS, "each argument in order: a .npy file, or `random`",
+    OPTION(InputOptions, input, PATHS, "each argument in order: a .npy file, a number, or `random`",
            .value_name = "FILE"),
     OPTION(InputOptions, shape, STRINGS, "the shape of each dynamic argument in order, as 4x5"),
     OPTION(InputOptions, seed, INT, "of the random arguments", .fallback = "0"),
@@ -122,6 +122,34 @@ static bool choose_shape(Maker *maker, const Value *parameter, const char *role,
                 shape_text(*sizes), role, type_text(type));
 }
 
+static bool is_number(const char *word)
+{
+    char *end;
+    (void)strtod(word, &end);
+    return end != word && !*end;
+}
+
+static Array *number_input(const char *word, Type *type, const char *role, Diagnostic *error)
+{
+    /* MLIR's floats need a point, and its spelling has no infinity or NaN. */
+    const char *text = formatted("%s : %s", word, type_text(type));
+    Attr *number = is_float(type)
+                       ? scalar_attr(type, bits_from_double(type, strtod(word, NULL)))
+                       : read_attribute(source_from_text("--input", text, strlen(text)), error);
+    if (!number) {
+        fail(error, NULL, "%s is %s, which cannot hold %s", role, type_text(type), word);
+        return NULL;
+    }
+    Array *array = array_create(type, (Ints){0});
+    array_set(array, 0, number->bits);
+    return array;
+}
+
+static Array *given_input(const char *word, Type *type, const char *role, Diagnostic *error)
+{
+    return (is_scalar(type) && is_number(word) ? number_input : read_npy)(word, type, role, error);
+}
+
 /* A random argument is left to be filled. */
 static Array *make_input(Maker *maker, const Value *parameter)
 {
@@ -134,7 +162,7 @@ static Array *make_input(Maker *maker, const Value *parameter)
         return NULL;
     }
     if (!is_random(maker->options, parameter->index))
-        return read_npy(maker->options->input.at[parameter->index], type, role, maker->error);
+        return given_input(maker->options->input.at[parameter->index], type, role, maker->error);
     Ints sizes = {0};
     if (!choose_shape(maker, parameter, role, &sizes))
         return NULL;
