@@ -24,9 +24,9 @@ setup() {
         [[ $output == "$program "[0-9]* ]]
         run -0 "$program" --help
         [[ $output == "usage: $program "* ]]
+        pages=$(cat "$root/man/$program.1" "$root/man/ir-filters.7")
         for flag in $(echo "$output" | sed -En 's/^  (-., )?--(\[no-\])?([a-z0-9-]*).*/\3/p'); do
-            grep -Eq "Fl -(no-)?$flag( |\$)" "$root/man/$program.1" "$root/man/ir-filters.7" ||
-                echo "$program --$flag" >>undocumented
+            [[ $pages =~ (Fl|,)\ -(no-)?${flag}[[:space:]] ]] || echo "$program --$flag" >>undocumented
         done
     done
     touch undocumented

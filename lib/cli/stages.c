@@ -74,7 +74,7 @@ static bool dump_stage(const Stages *self, int number, const char *name, Diagnos
     Text text = {0};
     print_module(&text, self->module);
     const char *path = formatted("%s/%0*d-%s.mlir", self->folder, self->digits, number, name);
-    bool is_written = write_outputs(LIST(Outputs, Output, {path, &text}), error);
+    bool is_written = write_outputs(LIST(Outputs, Output, {path, .text = &text}), error);
     text_free(&text);
     return is_written;
 }
