@@ -2,14 +2,15 @@
 
 import ctypes
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+Floats: TypeAlias = NDArray[np.float32]
 
 # With these, ctypes refuses an array of another type, or one that is not dense and row-major.
-FLOATS = np.ctypeslib.ndpointer(np.float32, flags="C_CONTIGUOUS")
+FLOATS: Any = np.ctypeslib.ndpointer(np.float32, flags="C_CONTIGUOUS")
 library = ctypes.CDLL(str(Path(__file__).resolve().with_name("scores.so")))
 library.scores.argtypes = [FLOATS, ctypes.c_int64, FLOATS, FLOATS, FLOATS]
 
@@ -18,7 +19,7 @@ def scores(x: Floats, weights: Floats, bias: Floats) -> Floats:
     # The C sees only pointers, so it cannot check the static sizes.
     if (x.shape[1:], weights.shape, bias.shape) != ((20,), (20, 10), (10,)):
         raise ValueError("the shapes must be (rows, 20), (20, 10) and (10,)")
-    y = np.empty((len(x), 10), np.float32)
+    y: Floats = np.empty((len(x), 10), np.float32)
     if status := library.scores(x, len(x), weights, bias, y):
         raise RuntimeError(f"scores failed with status {status}")
     return y

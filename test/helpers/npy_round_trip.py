@@ -17,12 +17,12 @@ SHAPES = [(2, 3, 4), (5,), (), (3, 0)]
 
 def round_trip(code: str, element: str) -> None:
     random = np.random.default_rng(1)
-    forms = itertools.product([1, 2, 3], "CF", "<>", SHAPES)
+    forms = itertools.product([1, 2, 3], [False, True], "<>", SHAPES)
     arrays, types, flags = [], [], []
-    for n, (version, order, byte_order, shape) in enumerate(forms):
+    for n, (version, is_fortran, byte_order, shape) in enumerate(forms):
         dtype = np.dtype(byte_order + code)
         raw = random.integers(0, 2 if code == "b1" else 256, (*shape, dtype.itemsize), np.uint8)
-        arrays.append(np.array(raw.view(dtype).reshape(shape), order=order))
+        arrays.append(raw.view(dtype).reshape(shape).copy("F" if is_fortran else "C"))
         with open(f"in{n}.npy", "wb") as file:
             np.lib.format.write_array(file, arrays[-1], (version, 0))
         types.append(f"tensor<{'?x' * len(shape)}{element}>")
