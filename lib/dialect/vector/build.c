@@ -4,6 +4,7 @@
 
 #include "dialect/arith/build.h"
 #include "dialect/arith/combiner.h"
+#include "dialect/vector/shapes.h"
 
 Transfer transfer_of(const Op *op)
 {
@@ -97,11 +98,8 @@ static Attr *position_attrs(Ints position)
 
 Value *build_vector_extract(Builder *at, Value *source, Ints position)
 {
-    Ints shape = shape_of(source->type);
-    Type *type = element_of(source->type);
-    if (position.count < shape.count)
-        type =
-            vector_type((Ints){shape.at + position.count, shape.count - position.count, 0}, type);
+    Type *type =
+        is_vector(source->type) ? indexed_type(source->type, position.count) : source->type;
     return build_unless_same(at, VECTOR_EXTRACT, source, type, position_attrs(position));
 }
 

@@ -104,6 +104,31 @@ static bool pad(Call *call, Op *op)
     return true;
 }
 
+/* Each size that is not 0 is what its loop is padded to, or to a multiple of. */
+static bool pad_iteration_space(Call *call, Op *op)
+{
+    Exprs sizes;
+    if (!expect_structured(op, call->why) || !script_sizes(call, "static_padding_sizes", &sizes))
+        return false;
+    int loops = structured_of(op).num_loops;
+    Padding padding = {.multiples = constant_exprs(ints_filled(loops, 1)),
+                       .values = padding_values(call->op),
+                       .copy_back = COPY_BACK_NONE};
+    Exprs *amounts = script_flag(call->op, "pad_to_multiple_of") ? &padding.multiples : &padding.sizes;
+    *amounts = exprs_copy(padding.multiples);
+    for (int i = 0; i < sizes.count && i < loops; i++)
+        if (!expr_is(sizes.at[i], 0)) {
+            padding.loops |= loop_bit(i);
+            amounts->at[i] = sizes.at[i];
+        }
+    Padded made;
+    if (!pad_op(call->context, op, padding, &made, call->why))
+        return false;
+    give(call, 0, made.op);
+    give_ops(call, 1, made.pads);
+    return true;
+}
+
 static bool hoist(Call *call, Op *op)
 {
     Ints transpose = script_ints(call->op, "transpose");
@@ -243,6 +268,10 @@ static bool lower_unpacking(Call *call, Op *op)
 #define TRANSPOSE_BY " (`,` `transpose` `by` $transpose)?"
 
 const Binding layout_bindings[] = {
+    {"structured.pad_tiling_interface", .operands = "target:op padding_sizes:any*", .results = "op op",
+     .attributes = "padding_values:array static_padding_sizes:sizes pad_to_multiple_of:flag",
+     .format = "$target `to` (`padding_sizes` $static_padding_sizes)? ($pad_to_multiple_of)?",
+     CONSUMING(pad_iteration_space)},
     {"structured.pad", .operands = "target:op pad_to_multiple_of:any*", .results = "op op op",
      .attributes = "padding_values:array padding_dimensions:ints static_pad_to_multiple_of:sizes "
                    "pad_to_multiple_of:ints nofold_flags:ints pack_paddings:ints "

@@ -221,6 +221,9 @@ static Type *result_type(Reader *reader, const ScriptOp *op, int index, int coun
                      count, types.count);
     if (written.has_arrow)
         return types.at[index % types.count];
+    if (has_kind(result_fields(op->binding).at[0], "value") && !index)
+        return type_intern(
+            (struct TypeData){.kind = TYPE_OPAQUE, .text = intern_string("!transform.any_value")});
     bool follows_operands = has_kind(result_fields(op->binding).at[0], "any");
     return types.at[follows_operands && types.count == count + 1 ? index + 1 : 0];
 }

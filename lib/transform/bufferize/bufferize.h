@@ -33,6 +33,11 @@ bool fits_allocation(Op *op);
 bool bufferize_to_allocation(Op *op, const Allocation *how, Values *buffers, Diagnostic *why);
 /* Has an input of a structured op computed in an init that the op overwrites, not in an empty. */
 bool eliminate_empty(Op *op, Diagnostic *why);
+/* The same for each structured op of a function. */
+void eliminate_empties(Op *function);
+/* What starts from a tensor.empty and is inserted somewhere starts from that place instead. */
+void compute_in_destinations(Op *function);
+bool empty_to_alloc_tensor(Op *empty, Op **made, Diagnostic *why);
 
 /* A memref.alloc of `like`'s sizes and the default layout. */
 Value *build_alloc_like(Builder *at, Value *like);

@@ -236,6 +236,17 @@ void place_empties(Bufferizer *self, Op *function)
     }
 }
 
+void compute_in_destinations(Op *function)
+{
+    Bufferizer scratch = {0};
+    Ops ops = ops_within(function);
+    uint64_t seen = fresh_mark();
+    for (int i = ops.count - 1; i >= 0; i--)
+        if (ops.at[i]->kind == TENSOR_INSERT_SLICE || ops.at[i]->kind == TENSOR_PARALLEL_INSERT_SLICE)
+            compute_in_slice(&scratch, ops.at[i], seen);
+    map_clear(&scratch.undefined);
+}
+
 /* The use by which a tensor.empty starts the updates that end in `value`, or NULL. */
 static Use *first_update(Value *value)
 {
@@ -293,4 +304,23 @@ bool eliminate_empty(Op *op, Diagnostic *why)
         has_changed = true;
     }
     return has_changed;
+}
+
+void eliminate_empties(Op *function)
+{
+    Ops ops = ops_within(function);
+    Diagnostic why;
+    for (int i = ops.count - 1; i >= 0; i--)
+        if (has_trait(ops.at[i], STRUCTURED) && !eliminate_empty(ops.at[i], &why))
+            note(why.location, "%s keeps its init: %s", ops.at[i]->name, why.message);
+}
+
+bool empty_to_alloc_tensor(Op *empty, Op **made, Diagnostic *why)
+{
+    if (empty->kind != TENSOR_EMPTY)
+        return fail(why, empty->location, "expected tensor.empty, found %s", empty->name);
+    *made = build(builder_before(empty), BUFFERIZATION_ALLOC_TENSOR, op_operands(empty),
+                  TYPES(result(empty, 0)->type), ATTRS(SEGMENTS(empty->num_operands, 0, 0)));
+    replace_op(empty, op_results(*made));
+    return true;
 }

@@ -60,10 +60,7 @@ static bool eliminate(const Context *context, Op *op, const void *given, Diagnos
     (void)context, (void)given;
     if (op->kind != FUNC_FUNC)
         return eliminate_empty(op, why);
-    Ops ops = ops_within(op);
-    for (int i = ops.count - 1; i >= 0; i--)
-        if (has_trait(ops.at[i], STRUCTURED) && !eliminate_empty(ops.at[i], why))
-            note(why->location, "%s keeps its init: %s", ops.at[i]->name, why->message);
+    eliminate_empties(op);
     return true;
 }
 

@@ -6,6 +6,9 @@
 
 #include "dialect/ops.h"
 
+/* By the op's own `fold`. */
+bool fold_op(Op *op);
+
 bool simplify_affine(Op *op);
 bool simplify_dim(Op *op);
 bool simplify_comparison(Op *op);
@@ -16,7 +19,8 @@ bool simplify_extract_slice(Op *op);
 bool simplify_insert_slice(Op *op);
 bool simplify_structured(Op *op);
 
-bool simplify_element_read(Op *op);
+/* A tensor.extract, memref.load or memref.store. */
+bool simplify_element_access(Op *op);
 bool simplify_transfer_read(Op *op);
 bool simplify_transfer_write(Op *op);
 bool simplify_inserted_write(Op *op);

@@ -37,7 +37,7 @@ static bool apply_patterns(Op *op)
     case TENSOR_INSERT_SLICE:
         return simplify_insert_slice(op) || simplify_inserted_write(op);
     case TENSOR_EXTRACT:
-        return simplify_element_read(op);
+        return simplify_element_access(op);
     case VECTOR_TRANSFER_READ:
         return simplify_transfer_read(op);
     case VECTOR_TRANSFER_WRITE:
@@ -84,7 +84,7 @@ static bool (*const further_folds[OP_KIND_COUNT])(Op *) = {
     [SCF_WHILE] = fold_while,
 };
 
-static bool fold(Op *op)
+bool fold_op(Op *op)
 {
     Builder at = {op->block, op, op->location};
     Value *folded = op->info->fold ? op->info->fold(&at, op) : NULL;
@@ -104,9 +104,9 @@ static bool merge_with_earlier(Simplifier *self, Op *op)
 static bool rewrite(Simplifier *self, Op *op)
 {
     if (!self->only_folds)
-        return fold(op) || inline_untagged_trip(op) || apply_patterns(op) ||
+        return fold_op(op) || inline_untagged_trip(op) || apply_patterns(op) ||
                merge_with_earlier(self, op);
-    return fold(op) || apply_patterns(op) ||
+    return fold_op(op) || apply_patterns(op) ||
            (further_folds[op->kind] && further_folds[op->kind](op)) ||
            (op->kind == ARITH_CONSTANT && merge_with_earlier(self, op));
 }

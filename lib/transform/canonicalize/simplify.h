@@ -15,6 +15,7 @@ void merge_equal_ops(Op *root);
 
 /* Inlines an scf or affine loop of one trip, or drops the one-trip dims of a parallel loop. */
 bool inline_single_trip(Op *loop, Diagnostic *why);
+void inline_single_trips(Op *function);
 
 /* Replaces an scf.if by one of its branches, after an assertion that this is the one taken. */
 bool assume_branch(Op *op, bool takes_else, Diagnostic *why);

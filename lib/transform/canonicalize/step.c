@@ -18,14 +18,6 @@ static const Option options[] = {
     {0},
 };
 
-static void inline_single_trips(Op *function)
-{
-    Ops ops = ops_within(function);
-    for (int i = ops.count - 1; i >= 0; i--)
-        if (has_trait(ops.at[i], LOOP))
-            inline_single_trip(ops.at[i], &(Diagnostic){0});
-}
-
 static bool enable(const Context *context, Op *function, const void *given, Diagnostic *why)
 {
     const CanonicalizeOptions *chosen = given;

@@ -74,14 +74,18 @@ static bool replace_by_write(Op *op, Transfer write)
     return replace_by_refined(op, written ? VALUES(written) : NO_VALUES);
 }
 
-bool simplify_element_read(Op *op)
+bool simplify_element_access(Op *op)
 {
-    Op *slice_op = slice_defining(operand(op, 0));
+    int base = op->kind == MEMREF_STORE;
+    Op *slice_op = slice_defining(operand(op, base));
     if (!slice_op)
-        return drop_cast(op, 0);
+        return drop_cast(op, base);
     Builder *at = builder_before(op);
-    Values indices = build_outer_indices(at, slice_op, operand_range(op, 1, op->num_operands - 1));
-    replace_op(op, VALUES(build_load(at, operand(slice_op, 0), indices)));
+    Values indices =
+        build_outer_indices(at, slice_op, operand_range(op, base + 1, op->num_operands - base - 1));
+    if (base)
+        build_store(at, operand(op, 0), operand(slice_op, 0), indices);
+    replace_op(op, base ? NO_VALUES : VALUES(build_load(at, operand(slice_op, 0), indices)));
     return true;
 }
 

@@ -165,3 +165,11 @@ bool fold_bounds(Op *loop)
     set_ranges(loop, ranges);
     return true;
 }
+
+void inline_single_trips(Op *function)
+{
+    Ops ops = ops_within(function);
+    for (int i = ops.count - 1; i >= 0; i--)
+        if (has_trait(ops.at[i], LOOP))
+            inline_single_trip(ops.at[i], &(Diagnostic){0});
+}

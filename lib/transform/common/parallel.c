@@ -101,3 +101,8 @@ Op *build_parallel(Builder *at, Exprs lower, Exprs upper, Exprs steps)
           NO_TYPES, NULL);
     return loop;
 }
+
+int index_count(const Op *loop)
+{
+    return op_body(loop)->arguments.count - loop->num_results;
+}

@@ -17,3 +17,5 @@ Op *forall_without(Op *forall, int output);
 void build_parallel_insert(Op *forall, Value *part, int output, Slice slice);
 /* Without results. The body has its terminator. */
 Op *build_parallel(Builder *at, Exprs lower, Exprs upper, Exprs steps);
+/* Of an scf.forall, or of an scf.for. */
+int index_count(const Op *loop);

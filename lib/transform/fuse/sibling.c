@@ -89,11 +89,6 @@ static bool can_move_to(Op *loop, const Op *into, Diagnostic *why)
     return true;
 }
 
-static int index_count(const Op *loop)
-{
-    return op_body(loop)->arguments.count - loop->num_results;
-}
-
 static bool have_same_trips(const Op *a, const Op *b)
 {
     bool same = index_count(a) == index_count(b) &&

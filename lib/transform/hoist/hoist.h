@@ -26,3 +26,5 @@ void hoist_accumulators(const Context *context, Op *function);
 bool prefetch_reads(Op *loop, int64_t distance, Diagnostic *why);
 /* Marks the stores that move along a buffer which the scf.for does not read. */
 bool mark_streaming_stores(Op *loop, Diagnostic *why);
+/* Moves allocations out of scf.for loops, and their deallocs after them. False if none moved. */
+bool hoist_allocations(Op *root);

@@ -51,6 +51,13 @@ static bool broadcasts(const Context *context, Op *op, const void *given, Diagno
     return hoist(context, op, HOIST_BROADCASTS, why);
 }
 
+static bool allocations(const Context *context, Op *op, const void *given, Diagnostic *why)
+{
+    (void)given;
+    return hoist_allocations(scope_of(op)) || (op->kind == FUNC_FUNC && context->is_explicit) ||
+           refuse(why, op, "no scf.for here makes a buffer of one size that stays in its trip");
+}
+
 static bool wants_innermost(const Context *context, Op *op, const void *given)
 {
     (void)context, (void)given;
@@ -70,6 +77,7 @@ static const Row rows[] = {
     {"tensor-transfers", .wants = wants_function, .apply = tensor_transfers},
     {"prefetch", "distance non-temporal", .wants = wants_innermost, .apply = prefetch},
     {"broadcasts", .wants = wants_function, .apply = broadcasts},
+    {"allocations", .wants = wants_function, .apply = allocations},
     {0},
 };
 

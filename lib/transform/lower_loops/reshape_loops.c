@@ -10,11 +10,6 @@
 #include "transform/expand/composite.h"
 #include "transform/lower_loops/nest.h"
 
-static int index_count(const Op *forall)
-{
-    return op_body(forall)->arguments.count - forall->num_results;
-}
-
 static IndexRange range_of_dim(const Op *forall, int dim)
 {
     IndexRange range;

@@ -261,11 +261,12 @@ bool choose_filler(const Context *context, const Structured *s, LoopSet padded, 
         Type *type = s->body->arguments.at[i]->type;
         if (!is_scalar(type))
             return refuse(why, s->op, "operand %d does not hold scalars", i);
-        values.at[i] = i < given.count ? read_number(given.at[i], type) : scalar_attr(type, 0);
+        bool is_given = i < given.count && strcmp(given.at[i], "auto") != 0;
+        values.at[i] = is_given ? read_number(given.at[i], type) : scalar_attr(type, 0);
         if (!values.at[i])
             return refuse(why, s->op, "the padding value `%s` is not a number of operand %d's type",
                           given.at[i], i);
-        if (i >= given.count && i < s->num_inputs && reads_operand(s, i) &&
+        if (!is_given && i < s->num_inputs && reads_operand(s, i) &&
             (loops_of_operand(s, i) & padded) && open.count < MAX_SEARCHED_INPUTS)
             PUSH(open, i);
     }

@@ -1,5 +1,6 @@
 #include "transform/rewrite/folds.h"
 
+#include "analysis/groups.h"
 #include "dialect/linalg/pack.h"
 #include "ir/rewriter.h"
 #include "transform/canonicalize/patterns.h"
@@ -93,9 +94,13 @@ bool copy_to_memref(Op *op, Op **copy, Diagnostic *why)
     return true;
 }
 
-static bool is_reshape(const Op *op)
+void copy_to_linalg(Op *copy)
 {
-    return op && (op->kind == TENSOR_EXPAND_SHAPE || op->kind == TENSOR_COLLAPSE_SHAPE);
+    Type *from = operand(copy, 0)->type, *to = operand(copy, 1)->type;
+    if (from->rank == UNRANKED || to->rank == UNRANKED)
+        return;
+    build_copy(builder_before(copy), operand(copy, 0), operand(copy, 1));
+    erase_op(copy);
 }
 
 bool rearranges_empty(const Op *op)
@@ -133,7 +138,7 @@ static Value *before_unit_dims(const Value *value)
     bool is_insert = defined_by(value, TENSOR_INSERT_SLICE);
     bool keeps_all = is_insert || defined_by(value, TENSOR_EXTRACT_SLICE)
                          ? slices_equal(slice_of(op), whole_slice(operand(op, is_insert)))
-                         : is_reshape(op);
+                         : op && is_reshape(op);
     return keeps_all && !value->type->layout && !operand(op, 0)->type->layout &&
                    ints_equal(without_ones(value->type), without_ones(operand(op, 0)->type))
                ? operand(op, 0)
@@ -193,7 +198,7 @@ static Value *build_source_slice(Builder *at, Slice slice, void *source)
 bool slice_before_reshape(Op *slice, Diagnostic *why)
 {
     Op *reshape = slice->kind == TENSOR_EXTRACT_SLICE ? operand(slice, 0)->op : NULL;
-    if (!is_reshape(reshape) || result(slice, 0)->type->rank != result(reshape, 0)->type->rank)
+    if (!reshape || !is_reshape(reshape) || result(slice, 0)->type->rank != result(reshape, 0)->type->rank)
         return refuse(why, slice, "expected a slice that keeps every dim of a reshape's result");
     bool is_exact;
     if (!has_unit_strides(slice_of(slice)) ||

@@ -11,6 +11,8 @@ bool fold_add_into_init(const Context *context, Op *add, Diagnostic *why);
 bool is_permuting_copy(Op *op, Ints *permutation);
 /* A structured op that copies one memref to another becomes a memref.copy. */
 bool copy_to_memref(Op *op, Op **copy, Diagnostic *why);
+/* The reverse, for a memref.copy between ranked memrefs; any other stays. */
+void copy_to_linalg(Op *copy);
 
 /* A slice, reshape, concat, pack or unpack of nothing but tensor.empty. */
 bool rearranges_empty(const Op *op);

@@ -126,10 +126,31 @@ static bool is_contraction(const Op *op)
     return op->kind == VECTOR_CONTRACT;
 }
 
+/* Scalable lanes cannot be taken apart, so they must be the last dim of plain outer products. */
+static bool can_keep_lanes(const Rewrite *self, const Op *op)
+{
+    Contraction c = contraction_of(op);
+    bool fits = self->how->contract <= CONTRACT_OUTERPRODUCT && surplus_loop(&c) < 0 &&
+                c.loops[ACC].count && factors_share_reductions(&c) &&
+                c.operands[ACC]->type->scalable >> (c.loops[ACC].count - 1) &&
+                c.operands[LHS]->type->element == c.operands[ACC]->type->element;
+    bool is_fixed = true;
+    for (int side = LHS; side <= RHS; side++)
+        for (int dim = 0; dim < c.loops[side].count; dim++)
+            if (c.operands[side]->type->scalable >> dim & 1) {
+                is_fixed = false;
+                fits &= ints_find(c.loops[ACC], c.loops[side].at[dim]) >= 0;
+            }
+    return is_fixed || fits ||
+           refuse(self->why, op, "only outer products along the result's last dim may be scalable");
+}
+
 static bool lower_contract(const Rewrite *self, Op *op)
 {
     if (operand(op, RHS)->type->shape[0] == self->how->skip_rhs_dim0)
         return refuse(self->why, op, "skip-rhs-dim0 leaves this contraction alone");
+    if (!can_keep_lanes(self, op))
+        return false;
     if (!can_widen_factors(op))
         return refuse(self->why, op, "no one op converts these factors to the accumulator's type");
     Ints sizes = contraction_sizes(op);
@@ -140,7 +161,7 @@ static bool lower_contract(const Rewrite *self, Op *op)
     return replace_by(op, lower(self, contraction_of(op)));
 }
 
-const Stage contract_stage = {"contract", is_contraction, lower_contract, UNMASKS};
+const Stage contract_stage = {"contract", is_contraction, lower_contract, UNMASKS | TAKES_SCALABLE};
 
 Value *build_outer_row(Builder *at, const Op *op, Value *a, Value *b, Value *acc)
 {
@@ -165,6 +186,8 @@ static bool lower_outer_product(const Rewrite *self, Op *op)
     if (!is_vector(rhs->type))
         return replace_by(op,
                           build_outer_row(at, op, lhs, build_broadcast(at, rhs, lhs->type), acc));
+    if (lhs->type->scalable)
+        return refuse(self->why, op, "the number of rows is scalable");
     if (!can_unroll(self, op, lhs->type->shape[0]))
         return false;
     Value *total = build_zero(at, result(op, 0)->type);
@@ -176,4 +199,5 @@ static bool lower_outer_product(const Rewrite *self, Op *op)
     return replace_by(op, total);
 }
 
-const Stage outerproduct_stage = {"outerproduct", is_outer_product, lower_outer_product, UNMASKS};
+const Stage outerproduct_stage = {"outerproduct", is_outer_product, lower_outer_product,
+                                  UNMASKS | TAKES_SCALABLE};

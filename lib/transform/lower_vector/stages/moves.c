@@ -173,8 +173,10 @@ static Value *build_splats(Builder *at, Value *source, Type *type)
 static bool lower_broadcast(const Rewrite *self, Op *op)
 {
     Type *type = result(op, 0)->type;
+    if (type->scalable && type->scalable != (uint64_t)1 << (type->rank - 1))
+        return refuse(self->why, op, "the number of rows is scalable");
     return can_unroll(self, op, type->rank ? element_count(type) / LAST(shape_of(type)) : 1) &&
            replace_by(op, build_splats(self->at, operand(op, 0), type));
 }
 
-const Stage broadcast_stage = {"broadcast", is_broadcast_of_rows, lower_broadcast, 0};
+const Stage broadcast_stage = {"broadcast", is_broadcast_of_rows, lower_broadcast, TAKES_SCALABLE};
