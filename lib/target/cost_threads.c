@@ -34,8 +34,9 @@ Ints plan_threads(const Target *target, FpMode fp, Op *op, int64_t threads)
     VectorPlan plan = plan_vectors(target, fp, op);
     Exprs extents = loop_extents(&s);
     Level rows;
-    bool is_chain = plan_row_blocks(target, fp, op, &rows, &(Ops){0});
-    double work = 1 / (double)plan.lanes, best = INFINITY;
+    Ops members = {0};
+    bool is_chain = plan_row_blocks(target, fp, op, &rows, &members);
+    double work = (is_chain ? members.count : 1) / (double)plan.lanes, best = INFINITY;
     for (int loop = 0; loop < s.num_loops; loop++)
         work *= (double)assumed_size(extents.at[loop]);
     Ints counts = {0};

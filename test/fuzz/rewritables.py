@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from bodies import is_float
+from exported import add_argmax, add_look_up, add_masked_row_test, add_reshape
 from programs import Program, Value, add_elementwise, add_generic, add_padding, add_product, listed
 
 Add = Callable[[Program], None]
@@ -137,6 +138,10 @@ def provoke(p: Program, row: str) -> None:
         "merge-loops": [anything],
         "pairs": [add_short_product],
         "erase-inputs": [lambda p: add_pointwise(p, repeats=True)],
+        "erase-outputs": [add_argmax],
+        "hoist-asserts": [add_look_up],
+        "reuse-maximum": [add_masked_row_test],
+        "reshapes": [add_reshape, anything, add_reshape, add_slice, add_reshape, add_elementwise],
         "dps": [add_any_padding],
         "insert-to-copy": [add_insertion],
         "pad-to-generic": [add_any_padding],

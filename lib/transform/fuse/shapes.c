@@ -10,6 +10,7 @@
 #include "dialect/arith/build.h"
 #include "dialect/tensor/shape.h"
 #include "transform/common/build_index.h"
+#include "transform/common/tags.h"
 #include "transform/fuse/conditions.h"
 #include "transform/fuse/views.h"
 #include "transform/rewrite/merge_loops.h"
@@ -186,12 +187,28 @@ static Op *merge_batch_into_rows(Op *op)
     return merge_batch_into_rows(merge_loops(op, outer, inner));
 }
 
+/* A broadcast along dims of size 1 has become a copy into a new tensor, which is the same tensor.
+ */
+static bool erase_copy(Op *op)
+{
+    Structured s = structured_of(op);
+    if (op->num_operands != 2 || operand(op, 0)->type != result(op, 0)->type || tag_of(op) ||
+        !defined_by(operand(op, 1), TENSOR_EMPTY) || s.maps.at[0] != s.maps.at[1] ||
+        !is_elementwise(&s) || s.body->first != s.body->last ||
+        operand(s.body->last, 0) != s.body->arguments.at[0])
+        return false;
+    replace_op(op, VALUES(operand(op, 0)));
+    return true;
+}
+
 static bool reshape_op(Op *op)
 {
     Op *original = op;
     bool changed = shorten_operands(op);
     drop_unit_dims(op, false, &op, &(Diagnostic){0});
     shorten_operands(op);
+    if (op != original && erase_copy(op))
+        return true;
     overtake_transpose(&op);
     op = without_broadcasts(op);
     op = merge_batch_into_rows(op);

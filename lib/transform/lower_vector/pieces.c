@@ -212,14 +212,16 @@ Value *piece(Lowering *self, Value *vector, Ints position, int64_t count)
     return value;
 }
 
-/* A lane need not leave its register to be repeated. */
+/* A lane need not leave its register to be repeated, but masks have no shuffles. */
 static Value *build_repeated(Builder *at, Value *element, int64_t count, bool is_joint)
 {
-    Op *extract = is_joint ? defined_by(element, VECTOR_EXTRACT) : NULL;
+    Op *extract =
+        is_joint && element->type != integer_type(1) ? defined_by(element, VECTOR_EXTRACT) : NULL;
     if (!extract)
         return build_broadcast(at, element, piece_type(element->type, count));
     int64_t lane = op_attr(extract, "static_position")->ints[0];
-    return build_shuffle(at, operand(extract, 0), operand(extract, 0), ints_filled((int)count, lane));
+    return build_shuffle(at, operand(extract, 0), operand(extract, 0),
+                         ints_filled((int)count, lane));
 }
 
 Value *piece_along(Lowering *self, Value *vector, Ints position, int dim, int64_t count)
@@ -232,7 +234,8 @@ Value *piece_along(Lowering *self, Value *vector, Ints position, int dim, int64_
         return value;
     if (dim < 0) {
         Value *element = piece(self, vector, position, 1);
-        value = build_repeated(place_for(self, vector), element, count, split_of(self, vector)->is_joint);
+        value = build_repeated(place_for(self, vector), element, count,
+                               split_of(self, vector)->is_joint);
         /* The register takes the name, so that the C loads and broadcasts in one line. */
         if (defined_by(value, VECTOR_BROADCAST) && has_one_use(element) && element->op &&
             split_of(self, vector)->is_derived) {

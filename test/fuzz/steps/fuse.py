@@ -38,4 +38,8 @@ def operands(c: Choices) -> Command:
     return ["ir-fuse", "--do", c.pick(["splat", "fill", "outs", "const-transpose", "sibling"])]
 
 
-STEPS: list[Step] = [*[automatic, tile, merging] * 2, consumer, into_loop, operands]
+def reshapes(_: Choices) -> Command:
+    return ["ir-fuse", "--do", "reshapes"]
+
+
+STEPS: list[Step] = [*[automatic, tile, merging, reshapes] * 2, consumer, into_loop, operands]

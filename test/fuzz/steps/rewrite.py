@@ -4,6 +4,7 @@ from commands import Command, Step, match, maybe
 STRUCTURED_ROWS = ["generalize", "specialize", "flatten", "erase-inputs", "fold-transpose"]
 STRUCTURED_ROWS += ["merge-loops", "to-tensors"]
 OTHER_ROWS = [
+    *["erase-outputs", "hoist-asserts", "reuse-maximum"],
     *["decompose-interface", "dps", "insert-to-copy", "pad-to-generic", "pad-to-insert"],
     *["bubble-slice", "bubble-slice", "slice-reshape", "merge-slices", "fold-add"],
     *["fold-empty", "as-constant", "memref-copy"],
