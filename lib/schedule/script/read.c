@@ -5,6 +5,7 @@
 #include "ir/rewriter.h"
 #include "ir/syntax.h"
 #include "schedule/script/reader.h"
+#include "support/intern.h"
 
 enum { MAX_RESULTS = 1 << 16 };
 
