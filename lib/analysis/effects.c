@@ -180,11 +180,41 @@ Value *view_root(Value *memref)
     return memref;
 }
 
+/* A function of the module, and the calls to it. */
+typedef struct {
+    const Op *function;
+    Ops calls;
+} Callee;
+
+static Callee *callee_named(Map *callees, Attr *symbol)
+{
+    const char *name = symbol->kind == ATTR_SYMBOL && symbol->count
+                           ? symbol->items[symbol->count - 1]->text
+                           : symbol->text;
+    if (!map_get(callees, name))
+        map_put(callees, name, NEW(Callee));
+    return map_get(callees, name);
+}
+
+/* Where nested modules repeat a name, its `function` is the module. */
+static void scan_calls(const Op *module, Map *callees)
+{
+    Ops functions = ops_of_kind(module, FUNC_FUNC), calls = ops_of_kind(module, FUNC_CALL);
+    for (int i = 0; i < functions.count; i++) {
+        Callee *callee = callee_named(callees, op_attr(functions.at[i], "sym_name"));
+        callee->function = callee->function ? module : functions.at[i];
+    }
+    for (int i = 0; i < calls.count; i++) {
+        Callee *callee = callee_named(callees, op_attr(calls.at[i], "callee"));
+        PUSH(callee->calls, calls.at[i]);
+    }
+}
+
 /*
- * Whether the module calls the function that has `argument`. One scan serves every query until the
- * module is next renumbered: no step adds the first call to a public function.
+ * What the module that holds `value` has by this name. One scan serves every query until the module
+ * is next renumbered or gains a function: no step adds the first call to one that is there.
  */
-static bool is_called(const Op *function, const Value *argument)
+static const Callee *find_callee(const Value *value, Attr *name)
 {
     static struct {
         const Op *module;
@@ -192,47 +222,77 @@ static bool is_called(const Op *function, const Value *argument)
         int witness_id;
         Map callees;
     } scan;
-    const Op *module = function;
-    while (op_parent(module))
-        module = op_parent(module);
+    const Op *module = outermost(block_owner(value_block(value)));
     if (scan.module != module || scan.witness->id != scan.witness_id ||
-        is_erased(block_owner(scan.witness->block))) {
+        !value_block(scan.witness) || is_erased(block_owner(value_block(scan.witness))) ||
+        !callee_named(&scan.callees, name)->function) {
         scan.module = module;
-        scan.witness = argument;
-        scan.witness_id = argument->id;
-        scan.callees = (Map){0};
-        Ops calls = ops_of_kind(module, FUNC_CALL);
-        for (int i = 0; i < calls.count; i++) {
-            Attr *callee = op_attr(calls.at[i], "callee");
-            callee = callee->count ? callee->items[callee->count - 1] : callee;
-            map_put(&scan.callees, callee->text, callee);
-        }
+        scan.witness = value;
+        scan.witness_id = value->id;
+        map_clear(&scan.callees);
+        scan_calls(module, &scan.callees);
     }
-    return map_get(&scan.callees, op_attr(function, "sym_name")->text) != NULL;
+    return callee_named(&scan.callees, name);
+}
+
+/* The only result of a call, to a function that returns what it has just allocated. */
+static bool is_allocated_by_callee(const Value *root)
+{
+    if (root->op->kind != FUNC_CALL || root->op->num_results != 1 || !root->op->block)
+        return false;
+    const Op *function = find_callee(root, op_attr(root->op, "callee"))->function;
+    const Block *body = function && function->kind == FUNC_FUNC ? op_body(function) : NULL;
+    if (!body || body->next || !body->last || body->last->num_operands != 1)
+        return false;
+    const Value *returned = view_root(operand(body->last, 0));
+    return defined_by(returned, MEMREF_ALLOC) != NULL;
 }
 
 typedef enum { ROOT_UNKNOWN, ROOT_ARGUMENT, ROOT_GLOBAL, ROOT_ALLOCATION } RootKind;
 
 static RootKind root_kind(const Value *root)
 {
+    if (root->op && root->op->kind == MEMREF_GET_GLOBAL)
+        return ROOT_GLOBAL;
     if (root->op)
-        return root->op->kind == MEMREF_GET_GLOBAL ? ROOT_GLOBAL
-               : has_trait(root->op, ALLOCATES)    ? ROOT_ALLOCATION
-                                                   : ROOT_UNKNOWN;
+        return has_trait(root->op, ALLOCATES) || is_allocated_by_callee(root) ? ROOT_ALLOCATION
+                                                                              : ROOT_UNKNOWN;
     Op *owner = block_owner(root->block);
     bool is_argument = owner && owner->kind == FUNC_FUNC && root->block == op_body(owner);
     return is_argument ? ROOT_ARGUMENT : ROOT_UNKNOWN;
 }
 
-/* The C interface promises that what such a function writes overlaps nothing else that it sees. */
-static bool comes_from_outside(const Value *argument)
+static bool may_alias_within(Value *a, Value *b, int depth);
+
+/*
+ * The C interface promises that what a public function writes overlaps nothing else that it sees.
+ * The module's own calls promise nothing, so a few of them are looked at.
+ */
+static bool argument_may_alias(Value *argument, Value *other, int depth)
 {
+    enum { MAX_CALLS = 8 };
     Op *function = block_owner(argument->block);
+    const Callee *callee = find_callee(argument, op_attr(function, "sym_name"));
     Attr *visibility = op_attr(function, "sym_visibility");
-    return (!visibility || visibility == string_attr("public")) && !is_called(function, argument);
+    Ops calls = callee->calls;
+    if (!calls.count)
+        return visibility && visibility != string_attr("public");
+    if (!depth || calls.count > MAX_CALLS || callee->function != function ||
+        other->block != argument->block)
+        return true;
+    for (int i = 0; i < calls.count; i++) {
+        const Op *call = calls.at[i];
+        if (call->num_operands != argument->block->arguments.count ||
+            !is_memref(operand(call, argument->index)->type) ||
+            !is_memref(operand(call, other->index)->type) ||
+            may_alias_within(operand(call, argument->index), operand(call, other->index), depth - 1))
+            return true;
+    }
+    return false;
 }
 
-bool may_alias(Value *a, Value *b)
+/* Looks through at most `depth` calls. */
+static bool may_alias_within(Value *a, Value *b, int depth)
 {
     a = view_root(a);
     b = view_root(b);
@@ -243,5 +303,10 @@ bool may_alias(Value *a, Value *b)
         return false;
     if (a_kind == ROOT_GLOBAL && b_kind == ROOT_GLOBAL)
         return op_attr(a->op, "name") == op_attr(b->op, "name");
-    return !comes_from_outside(a_kind == ROOT_ARGUMENT ? a : b);
+    return a_kind == ROOT_ARGUMENT ? argument_may_alias(a, b, depth) : argument_may_alias(b, a, depth);
+}
+
+bool may_alias(Value *a, Value *b)
+{
+    return may_alias_within(a, b, 2);
 }

@@ -71,6 +71,7 @@ struct Binding {
     const char *format;
     void (*read)(Reader *reader, ScriptOp *op);
     int consumes;    /* this many groups of operands, from the first */
+    bool allows_repeats; /* a consumed handle may hold an op twice */
     bool only_reads; /* it leaves the payload as it is, or only its nested ops change it */
 
     /*

@@ -343,6 +343,16 @@ static bool fuse_one(Call *call, Op *producer, Op *loop)
     return true;
 }
 
+static Ops without(Ops ops, const Op *dropped)
+{
+    int kept = 0;
+    for (int i = 0; i < ops.count; i++)
+        if (ops.at[i] != dropped)
+            ops.at[kept++] = ops.at[i];
+    ops.count = kept;
+    return ops;
+}
+
 /* Fusing one producer may bring the use of another into the loop, so they go as they get there. */
 static bool apply_fuse_into(Call *call)
 {
@@ -360,8 +370,7 @@ static bool apply_fuse_into(Call *call)
             return refuse(call->why, call->target = pending.at[0], "the %s does not use it",
                           loop->name);
         Op *producer = pending.at[next];
-        for (pending.count--; next < pending.count; next++)
-            pending.at[next] = pending.at[next + 1];
+        pending = without(pending, producer);
         if (!fuse_one(call, producer, loop))
             return false;
         loop = current_op(call, loop);
@@ -421,6 +430,6 @@ const Binding tile_bindings[] = {
                "(`interchange` $static_tile_interchange)? ($apply_cleanup)? ($use_forall)?",
      CONSUMING(fuse)},
     {"structured.fuse_into_containing_op", .operands = "producer:op loop:op", .results = "op op",
-     .format = "$producer `into` $loop", .consumes = 1, .apply = apply_fuse_into},
+     .format = "$producer `into` $loop", .consumes = 1, .allows_repeats = true, .apply = apply_fuse_into},
     {0},
 };

@@ -176,7 +176,7 @@ bool consume_handle(Call *call, Handle *handle)
     uint64_t listed = fresh_mark();
     for (int i = 0; handle->kind == OP_HANDLE && i < handle->items.count; i++) {
         Op *op = (Op *)handle->items.at[i];
-        if (op->mark == listed)
+        if (op->mark == listed && !call->op->binding->allows_repeats)
             return definite(call,
                             "%s holds the same %s twice, and cannot be consumed; use "
                             "transform.merge_handles deduplicate",

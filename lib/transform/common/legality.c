@@ -3,6 +3,7 @@
 #include "analysis/bounds.h"
 #include "analysis/effects.h"
 #include "analysis/groups.h"
+#include "transform/common/symbols.h"
 
 bool is_order_sensitive(const Context *context, OpKind combiner)
 {
@@ -26,10 +27,30 @@ bool can_reorder_reduction(const Context *context, const Structured *s, Diagnost
     return true;
 }
 
+/*
+ * A call on scalars that gives a value. A function of the module must touch no memory; one from
+ * outside, such as libm's, is trusted to depend on its arguments alone.
+ */
+static bool is_scalar_function_call(const Op *op)
+{
+    if (op->kind != FUNC_CALL || !op->num_operands || !op->num_results)
+        return false;
+    for (int i = 0; i < op->num_operands; i++)
+        if (!is_scalar(operand(op, i)->type))
+            return false;
+    Symbols symbols = symbols_of(enclosing(op, BUILTIN_MODULE));
+    const Op *callee = find_symbol(&symbols, op, "callee");
+    Ops inside = callee ? ops_within(callee) : (Ops){0};
+    for (int i = 0; i < inside.count; i++)
+        if (!is_pure(inside.at[i]))
+            return false;
+    return callee != NULL;
+}
+
 static bool body_accesses(const Structured *s, Value *memref)
 {
     FOR_OPS (op, s->body)
-        if (may_access(op, memref))
+        if (may_access(op, memref) && !is_scalar_function_call(op))
             return true;
     return false;
 }
@@ -37,7 +58,7 @@ static bool body_accesses(const Structured *s, Value *memref)
 bool has_independent_points(const Structured *s, Diagnostic *why)
 {
     FOR_OPS (op, s->body)
-        if (may_write_memory(op) && op->kind != CF_ASSERT)
+        if (may_write_memory(op) && op->kind != CF_ASSERT && !is_scalar_function_call(op))
             return refuse(why, s->op, "this would reorder the side effects of %s in its body",
                           op->name);
     for (int i = s->num_inputs; i < s->maps.count; i++) {
