@@ -121,6 +121,8 @@ static int describe_program(const Invocation *call, Diagnostic *error)
                                      : "",
                     program->name, program->summary);
         options_help(&text, call->groups);
+        if (program->help)
+            program->help(&text);
         text_printf(&text, "\nFILE is standard input by default. See %s(1) and ir-filters(7).\n",
                     program->name);
     } else if (call->command->complete) {

@@ -29,6 +29,8 @@ typedef struct {
     const char *list_option;
     /* Optional. Rejects bad options before the input is read. */
     bool (*check)(void *options, Diagnostic *error);
+    /* Optional. Adds to --help, after the options. */
+    void (*help)(Text *out);
     bool (*run)(Job *job, void *options, Diagnostic *error);
 } Program;
 

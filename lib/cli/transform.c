@@ -24,6 +24,14 @@ static void print_to_stderr(const char *text)
     fputs(text, stderr);
 }
 
+static void list_ops(Text *out)
+{
+    Strings names = script_op_names();
+    text_add(out, "\nOps of a script, which ir-mlir(7) describes:\n");
+    for (int i = 0; i < names.count; i++)
+        text_printf(out, "  %s\n", names.at[i]);
+}
+
 static bool run(Job *job, void *given, Diagnostic *error)
 {
     const TransformOptions *chosen = given;
@@ -48,6 +56,7 @@ int transform_main(int argc, char **argv)
         .summary = "apply an MLIR transform script and print the payload",
         .options = options,
         .options_size = sizeof(TransformOptions),
+        .help = list_ops,
         .run = run,
     };
     return program_main(&program, argc, argv);

@@ -42,7 +42,7 @@ static bool is_scalar_function_call(const Op *op)
     const Op *callee = find_symbol(&symbols, op, "callee");
     Ops inside = callee ? ops_within(callee) : (Ops){0};
     for (int i = 0; i < inside.count; i++)
-        if (!is_pure(inside.at[i]))
+        if (inside.at[i]->kind != FUNC_RETURN && !is_pure(inside.at[i]))
             return false;
     return callee != NULL;
 }
