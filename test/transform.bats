@@ -254,6 +254,23 @@ EOF
     [ "$(grep -o 'scf.forall (\|linalg.[fm][a-z]*' out.mlir | xargs)" = "scf.forall ( linalg.fill linalg.matmul" ]
 }
 
+@test "fusion goes through a slice only with apply_cleanup" {
+    cat >dense.mlir <<'EOF'
+func.func @f(%a: tensor<9xf32>, %b: tensor<7xf32>) -> tensor<7xf32> {
+  %0 = linalg.negf ins(%a : tensor<9xf32>) outs(%a : tensor<9xf32>) -> tensor<9xf32>
+  %1 = tensor.extract_slice %0[2] [7] [1] : tensor<9xf32> to tensor<7xf32>
+  %2 = linalg.abs ins(%1 : tensor<7xf32>) outs(%b : tensor<7xf32>) -> tensor<7xf32>
+  return %2 : tensor<7xf32>
+}
+EOF
+    local fuse='%m = transform.structured.match ops{["linalg.abs"]} in %f : (!op) -> !op
+%t, %l = transform.structured.fuse %m tile_sizes [3] {apply_cleanup} : (!op) -> (!op, !op)'
+    applies <<<"$fuse"
+    [ "$(grep -o 'scf.for\|linalg.negf' out.mlir | xargs)" = "scf.for linalg.negf" ]
+    applies <<<"${fuse/apply_cleanup/}"
+    [ "$(grep -o 'scf.for\|linalg.negf' out.mlir | xargs)" = "linalg.negf scf.for" ]
+}
+
 @test "reductions, packing and rewrites give their ops by role" {
     applies <<'EOF'
 %fill, %part, %merge, %loop = transform.structured.tile_reduction_using_for %mm by tile_sizes = [0, 0, 4] : (!op) -> (!transform.op<"linalg.fill">, !op, !op, !transform.op<"scf.for">)

@@ -2,9 +2,16 @@
 
 #include <assert.h>
 
+#include "ir/replacements.h"
 #include "support/intern.h"
 
 static int next_id;
+static Ops *insertions;
+
+void record_insertions(Ops *ops)
+{
+    insertions = ops;
+}
 
 static void link_use(Use *use, Value *value)
 {
@@ -98,6 +105,8 @@ void op_insert(Op *op, Block *block, Op *before)
     *(op->previous ? &op->previous->next : &block->first) = op;
     *(before ? &before->previous : &block->last) = op;
     assign_order(op);
+    if (insertions)
+        PUSH(*insertions, op);
 }
 
 void op_unlink(Op *op)

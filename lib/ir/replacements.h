@@ -1,4 +1,4 @@
-/* Lets one listener follow what the rewriter replaces, as the handles of a script must. */
+/* Lets one listener follow what is built and replaced, as the handles of a script must. */
 #pragma once
 
 #include "ir/op.h"
@@ -10,5 +10,7 @@ typedef struct {
     void *context;
 } ReplacementListener;
 
+/* Adds each op that enters a block to `ops`, until it is called with NULL. */
+void record_insertions(Ops *ops);
 /* NULL ends the listening. */
 void on_replacement(const ReplacementListener *listener);

@@ -3,12 +3,13 @@
 
 #include <string.h>
 
+#include "analysis/effects.h"
 #include "ir/capacity.h"
 #include "ir/rewriter.h"
 #include "ir/syntax.h"
 #include "schedule/context.h"
-#include "schedule/match.h"
 #include "support/intern.h"
+#include "transform/canonicalize/merge.h"
 
 const char *place_text(Location location)
 {
@@ -102,35 +103,34 @@ static int next_value_id(void)
     return result(op_create(VECTOR_VSCALE, NULL, NO_VALUES, TYPES(index_type()), NULL), 0)->id;
 }
 
-static Ops functions_of_operands(const ScriptOp *op)
+static bool is_leftover(const Interpreter *self, Op *op, int first_new_id)
 {
-    Ops functions = {0};
-    uint64_t listed = fresh_mark();
-    Handle *first = op->operands.count ? op->operands.at[0] : NULL;
-    for (int i = 0; first && first->kind == OP_HANDLE && i < first->items.count; i++) {
-        Op *function = function_holding((Op *)first->items.at[i]);
-        if (function && function->mark != listed) {
-            function->mark = listed;
-            PUSH(functions, function);
-        }
-    }
-    return functions;
+    return !is_erased(op) && op->num_results && result(op, 0)->id >= first_new_id &&
+           !map_get(&self->held, op) && outermost(op) == self->module;
 }
 
 /*
- * A transformation leaves dead ops to `simplify`, which would also take loops and unused results
- * that the script still counts on. So only what is new, dead and in no handle goes.
+ * A transformation leaves dead ops and repeated arithmetic to `simplify`, which would also take
+ * loops and unused results that the script still counts on. So only what is new and in no handle
+ * goes.
  */
-static void erase_leftovers(const Interpreter *self, Ops functions, int first_new_id)
+static void erase_leftovers(Interpreter *self, int first_new_id)
 {
-    for (int i = 0; i < functions.count; i++) {
-        Ops ops = is_erased(functions.at[i]) ? (Ops){0} : ops_within(functions.at[i]);
-        for (int j = ops.count - 1; j >= 0; j--) {
-            Op *op = ops.at[j];
-            if (op->num_results && result(op, 0)->id >= first_new_id && has_trait(op, PURE) &&
-                !op_has_uses(op) && !map_get(&self->held, op))
-                erase_op(op);
-        }
+    Ops ops = self->inserted;
+    Map seen = {0};
+    for (int i = 0; i < ops.count; i++) {
+        Op *op = ops.at[i];
+        bool is_index_op = is_leftover(self, op, first_new_id) && is_index(result(op, 0)->type);
+        Op *earlier = is_index_op && is_cheaply_merged(op) ? find_equal_op(&seen, op) : NULL;
+        if (earlier && earlier != op)
+            replace_op(op, op_results(earlier));
+    }
+    map_clear(&seen);
+    for (int i = ops.count - 1; i >= 0; i--) {
+        Op *op = ops.at[i];
+        if (is_leftover(self, op, first_new_id) && !op_has_uses(op) && is_pure(op) &&
+            !has_trait(op, STRUCTURED | LOOP) && op_parent(op)->kind != VECTOR_MASK)
+            erase_op(op);
     }
 }
 
@@ -168,12 +168,13 @@ static bool run_op(Interpreter *self, const ScriptOp *op)
     if (!check_runnable(&call) || !take_operands(&call))
         return locate_failure(&call);
     bool changes = !op->binding->only_reads;
-    Ops functions = changes ? functions_of_operands(op) : (Ops){0};
+    self->inserted.count = 0;
     int first_new_id = changes ? next_value_id() : 0;
     self->context.shared = changes ? NEW(Map) : NULL;
     bool has_succeeded = op->binding->apply ? op->binding->apply(&call) : apply_to_each(&call);
     has_succeeded = bind_results(&call, has_succeeded);
-    erase_leftovers(self, functions, first_new_id);
+    if (changes)
+        erase_leftovers(self, first_new_id);
     return has_succeeded || locate_failure(&call);
 }
 

@@ -15,6 +15,7 @@ struct Interpreter {
     Map running;      /* the sequences that have been entered and not left */
     int depth;
 
+    Ops inserted; /* by the op that is running */
     int64_t clock;
     Map consumed;     /* from a payload op to its last Consumption */
     Map replacements; /* from an op or a value to what took its place */

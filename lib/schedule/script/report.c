@@ -82,7 +82,11 @@ static bool apply_verify(Call *call)
 static bool is_inherent_attribute(const Op *op, const char *name)
 {
     const char *listed = op->info->attributes ? op->info->attributes : "";
-    return strstr(formatted(" %s operandSegmentSizes:", listed), formatted(" %s:", name)) != NULL;
+    for (const char *at = listed; (at = strstr(at, name)); at++)
+        if ((at == listed || strchr(" ,", at[-1])) && at[strlen(name)] &&
+            strchr("?:", at[strlen(name)]))
+            return true;
+    return !strcmp(name, "operandSegmentSizes");
 }
 
 static bool annotate(Call *call, Op *op)

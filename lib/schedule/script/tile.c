@@ -315,7 +315,8 @@ static bool fuse(Call *call, Op *op)
     if (is_all_zero(tiling.sizes) || !op->num_results)
         return tile_and_give(call, tiling);
     Tiled tiled;
-    if (!tile_and_fuse(call->context, op, tiling, &tiled, &(Ops){0}, call->why))
+    Reach reach = script_flag(call->op, "apply_cleanup") ? THROUGH_VIEWS : DIRECT_PRODUCERS;
+    if (!tile_and_fuse(call->context, op, tiling, reach, &tiled, &(Ops){0}, call->why))
         return false;
     give_tiled(call, tiled);
     return true;
@@ -430,6 +431,7 @@ const Binding tile_bindings[] = {
                "(`interchange` $static_tile_interchange)? ($apply_cleanup)? ($use_forall)?",
      CONSUMING(fuse)},
     {"structured.fuse_into_containing_op", .operands = "producer:op loop:op", .results = "op op",
-     .format = "$producer `into` $loop", .consumes = 1, .allows_repeats = true, .apply = apply_fuse_into},
+     .format = "$producer `into` $loop", .consumes = 1, .allows_repeats = true,
+     .apply = apply_fuse_into},
     {0},
 };

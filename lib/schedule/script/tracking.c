@@ -38,6 +38,7 @@ void track_rewrites(Interpreter *interpreter)
     static ReplacementListener listener = {value_replaced, op_replaced, NULL};
     listener.context = interpreter;
     on_replacement(interpreter ? &listener : NULL);
+    record_insertions(interpreter ? &interpreter->inserted : NULL);
 }
 
 void track_replacement(Call *call, Op *from, Op *to)

@@ -2,6 +2,7 @@
 #include "analysis/effects.h"
 #include "analysis/groups.h"
 #include "dialect/linalg/winograd.h"
+#include "transform/canonicalize/patterns.h"
 #include "transform/canonicalize/simplify.h"
 #include "transform/fuse/conditions.h"
 
@@ -141,11 +142,12 @@ bool clone_into_loops(Op *producer, const Targets *into, Ops *copies, Diagnostic
 
 /* Adds the ops beside `op` that make its operands, perhaps through a reshape, unless they are
  * there. */
-static void add_producers(const Op *op, Ops *pending)
+static void add_producers(const Op *op, Reach reach, Ops *pending)
 {
     for (int i = 0; i < op->num_operands; i++) {
         Op *producer = is_tensor(operand(op, i)->type) ? operand(op, i)->op : NULL;
-        if (producer && (is_reshape(producer) || producer->kind == TENSOR_EXTRACT_SLICE))
+        while (producer && reach == THROUGH_VIEWS &&
+               (is_reshape(producer) || producer->kind == TENSOR_EXTRACT_SLICE))
             producer = operand(producer, 0)->op;
         for (int j = 0; producer && j < pending->count; j++)
             producer = pending->at[j] == producer ? NULL : producer;
@@ -165,14 +167,31 @@ static Op *take_latest(Ops *pending)
     return op;
 }
 
-bool tile_and_fuse(const Context *context, Op *root, Tiling tiling, Tiled *tiled, Ops *fused,
-                   Diagnostic *why)
+/* A slice of a slice of `value` becomes a slice of `value`, which its producer can compute. */
+static void compose_slices_of(Value *value)
+{
+    Ops slices = {0};
+    FOR_USES (use, value)
+        if (use->user->kind == TENSOR_EXTRACT_SLICE && use->user->block == value_block(value))
+            PUSH(slices, use->user);
+    for (int i = 0; i < slices.count; i++) {
+        Value *outer = result(slices.at[i], 0);
+        compose_slices_of(outer);
+        FOR_USES (use, outer)
+            if (use->user->kind == TENSOR_EXTRACT_SLICE)
+                simplify_extract_slice(use->user);
+        erase_if_unused(slices.at[i]);
+    }
+}
+
+bool tile_and_fuse(const Context *context, Op *root, Tiling tiling, Reach reach, Tiled *tiled,
+                   Ops *fused, Diagnostic *why)
 {
     if (!root->num_results)
         return refuse(why, root, "only ops on tensors have producers to fuse; use ir-tile");
     Ops pending = {0}, outermost = {0};
     const Block *home = root->block;
-    add_producers(root, &pending);
+    add_producers(root, reach, &pending);
     if (!tile_op(context, root, tiling, tiled, why))
         return false;
     for (int i = 0; i < tiled->loops.count; i++)
@@ -184,9 +203,11 @@ bool tile_and_fuse(const Context *context, Op *root, Tiling tiling, Tiled *tiled
         Op *producer = take_latest(&pending);
         Ops next = pending;
         next.capacity = 0;
-        add_producers(producer, &next);
-        if (has_trait(producer, STRUCTURED) && producer->num_results == 1)
+        add_producers(producer, reach, &next);
+        if (reach == THROUGH_VIEWS && has_trait(producer, STRUCTURED) && producer->num_results == 1)
             unite_shifted_slices(result(producer, 0));
+        for (int i = 0; reach == THROUGH_VIEWS && i < producer->num_results; i++)
+            compose_slices_of(result(producer, i));
         Diagnostic reason;
         if (fuse_producer(producer, &fusion, fused, &reason))
             pending = next;

@@ -65,9 +65,11 @@ bool fuse_consumer(Op *consumer, const Fusion *fusion, Ops *tiles, Diagnostic *w
 bool fuse_producer(Op *producer, const Fusion *fusion, Ops *tiles, Diagnostic *why);
 /* Gives each loop of `into` that uses a pure op a copy of all of it. */
 bool clone_into_loops(Op *producer, const Targets *into, Ops *copies, Diagnostic *why);
+/* Whether a reshape or a slice may stand between a producer and its user. */
+typedef enum { DIRECT_PRODUCERS, THROUGH_VIEWS } Reach;
 /* Tiles `root`, and computes its producers, and theirs, per tile. `fused` gets their copies. */
-bool tile_and_fuse(const Context *context, Op *root, Tiling tiling, Tiled *tiled, Ops *fused,
-                   Diagnostic *why);
+bool tile_and_fuse(const Context *context, Op *root, Tiling tiling, Reach reach, Tiled *tiled,
+                   Ops *fused, Diagnostic *why);
 
 /* `fuse_all_bodies`, then every fusion into loops. Returns whether anything changed. */
 bool fuse_function(Op *function, const Fusion *fusion);

@@ -120,7 +120,7 @@ static bool tile_root(const Context *context, Op *op, const FuseOptions *chosen,
                      .loop_tags = chosen->loop_tags};
     return resolve_sizes(op, chosen->sizes, count, 0, &tiling.sizes, why) &&
            distribute_tiling(op, distribution_of(chosen, method), &tiling, why) &&
-           tile_and_fuse(context, op, tiling, &(Tiled){0}, &(Ops){0}, why);
+           tile_and_fuse(context, op, tiling, THROUGH_VIEWS, &(Tiled){0}, &(Ops){0}, why);
 }
 
 static bool apply_tile(const Context *context, Op *op, const void *given, Diagnostic *why)
