@@ -1,4 +1,4 @@
-/* The programs that run IR. */
+/* The programs that run IR, or need a call's arguments. */
 #pragma once
 
 #include "cli/program.h"
@@ -7,6 +7,8 @@
 int run_main(int argc, char **argv);
 int check_main(int argc, char **argv);
 int bench_main(int argc, char **argv);
+int tune_main(int argc, char **argv);
+int explain_main(int argc, char **argv);
 
 /* `program_main`, with the options that choose a function's arguments. */
 int main_with_inputs(Program program, int argc, char **argv);

@@ -211,7 +211,9 @@ static bool run_call(const Executable *executable, Call call, Outcome *outcome, 
 bool run_executable(const Executable *executable, int index, Arrays arguments, Outcome *outcome,
                     Diagnostic *error)
 {
-    return run_call(executable, (Call){.index = index, .arguments = arguments}, outcome, error);
+    return run_call(executable,
+                    (Call){index, arguments, {.most = executable->options.timeout}, NULL}, outcome,
+                    error);
 }
 
 bool time_executable(const Executable *executable, Arrays arguments, TimeLimits limits,

@@ -8,6 +8,7 @@ typedef struct Executable Executable;
 typedef struct {
     bool is_timed;      /* it is for `time_executable`, and has OpenMP if it has parallel loops */
     const char *runner; /* the command that runs it, or NULL */
+    double timeout;     /* the seconds after which `run_executable` gives up; 0 for no limit */
 } NativeOptions;
 
 /* Builds `functions`, which are in `module`, and leaves the module as it is. NULL on failure. */

@@ -129,6 +129,7 @@ static void note_interruption(int number)
 void survive_interruption(void)
 {
     struct sigaction action = {.sa_handler = note_interruption, .sa_flags = SA_RESTART};
+    catch_interruptions();
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
 }

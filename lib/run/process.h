@@ -31,7 +31,7 @@ const char *run_process(Strings arguments, ProcessOptions options);
 const char *run_forked(bool (*work)(void *context, Diagnostic *error), void *context,
                        double seconds);
 
-/* From now on SIGINT and SIGTERM end only the children. Call after `temporary_path`. */
+/* From now on SIGINT and SIGTERM end only the children. */
 void survive_interruption(void);
 bool is_interrupted(void);
 /* On a clock that only goes forward. */

@@ -14,7 +14,7 @@
 /* Every step walks the whole module, so past this many products the bare filter tiles them. */
 enum { MAX_SPELLED_OUT = 16 };
 
-static void write_level(Text *yaml, const char *match, Level level, int lane_dim, const char *tag)
+void write_level(Text *yaml, const char *match, Level level, int lane_dim, const char *tag)
 {
     Ints peeled = {0};
     for (int loop = 0; loop < level.sizes.count; loop++)

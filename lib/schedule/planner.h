@@ -2,6 +2,7 @@
 #pragma once
 
 #include "schedule/plan.h"
+#include "target/cost.h"
 
 typedef struct {
     Op *module;
@@ -23,6 +24,8 @@ typedef VEC(Candidate) Candidates;
 Candidates structured_ops(Op *module);
 /* The keys with which a step names the op. */
 const char *match_for(Candidate candidate);
+/* The step that tiles the ops that `match` names. `lane_dim` may be -1. */
+void write_level(Text *yaml, const char *match, Level level, int lane_dim, const char *tag);
 
 /* The steps on the whole graph, which come before any tiling. */
 bool add_graph_steps(Planner *self);
