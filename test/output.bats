@@ -47,15 +47,16 @@ killed_in_mid_write() {
 
 @test "no program leaves a file behind when the disk is full" {
     echo 'func.func @f(%x: f32) -> f32 { return %x : f32 }' >small.mlir
+    echo 'transform.named_sequence @__transform_main(%root: !transform.any_op) { transform.yield }' >script.mlir
     for source in "$root"/filters/*.c; do
         command=("$(basename "$source" .c)")
         case ${command[0]} in
         ir-check) command+=(small.mlir) ;;
         ir-match) command+=(--op func.func) ;;
-        # These write files of their own first, or need a script.
-        ir-bench | ir-tune | ir-transform) continue ;;
+        ir-transform) command+=(--script script.mlir) ;;
         esac
-        fails_with 1 "cannot write out/a: File too large" with_no_room "${command[@]}" small.mlir -o out/a
+        # Those that compile fail sooner, at their own temporary files.
+        TMPDIR=$PWD/out XDG_CACHE_HOME=$PWD fails_with 1 "cannot write" with_no_room "${command[@]}" small.mlir -o out/a
         assert_untouched
     done
 }
@@ -65,6 +66,8 @@ killed_in_mid_write() {
     fails_with 1 "No space" ir-emit-c in.mlir --header out/a -o /dev/full
     fails_with 1 "No space" ir-compile in.mlir --header /dev/full -o out/a
     fails_with 1 "No space" ir-compile in.mlir --header out/h --weights out/w -o /dev/full
+    fails_with 1 "File too large" with_no_room ir-compile in.mlir --dump stages -o out/a
+    [ -z "$(ls -A stages)" ]
     many_results 3
     fails_with 1 "No space" ir-run many.mlir "${outputs[@]}" --output /dev/full
     assert_untouched

@@ -216,9 +216,8 @@ static void undo(const Destination *to)
 
 bool write_outputs(Outputs outputs, Diagnostic *error)
 {
-    /* A closed pipe or a file-size limit then fails the write instead of ending the process. */
+    /* A closed pipe then fails the write instead of ending the process. */
     signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
     Destination *to = NEW_ARRAY(Destination, outputs.count);
     bool is_written = write_contents(to, outputs, error);
     /* A signal now waits, so that it cannot part a C file from its header. */

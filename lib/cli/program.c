@@ -1,5 +1,6 @@
 #include "cli/program.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -205,6 +206,8 @@ int program_main(const Program *program, int argc, char **argv)
 {
     program_name = program->name;
     on_out_of_memory(exit_out_of_memory);
+    /* A limit on the size of files then fails a write, as a full disk does. */
+    signal(SIGXFSZ, SIG_IGN);
     Invocation *call = NEW(Invocation);
     call->program = program;
     Diagnostic error = {0};

@@ -250,5 +250,8 @@ const char *run_forked(bool (*work)(void *context, Diagnostic *error), void *con
     setpgid(pid, pid);
     const char *ending = await_child(pid, seconds);
     Text message = {0};
-    return ending && read_file(message_path, &message, &error) ? text_finish(&message) : ending;
+    if (!ending || !read_file(message_path, &message, &error))
+        return ending;
+    const char *reason = text_finish(&message);
+    return *reason ? reason : formatted("cannot write '%s': is the disk full?", message_path);
 }
