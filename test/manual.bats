@@ -23,6 +23,11 @@ run_examples() {
 @test "the examples of the README and of the man pages run" {
     require_numpy
     export python
+    # No example may reach another machine.
+    mkdir mock
+    ln -s "$(type -P false)" mock/ssh
+    ln -s "$(type -P false)" mock/srun
+    PATH=$PWD/mock:$PATH
     run_examples "$root/README.md" "$root"/man/*.[1-9]
     grep -q ir-emit-c README.md.d.sh
     grep -q ir-bench ir-tutorial.7.d.sh
