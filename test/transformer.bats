@@ -4,7 +4,7 @@ load helpers/common
 
 # model encoder|decoder BATCH TOKENS HEADS HEAD_SIZE LAYERS: writes model.mlir.
 model() {
-    python3 "$root/test/helpers/transformer.py" "$@" >model.mlir
+    python3 "${root:?}/test/helpers/transformer.py" "$@" >model.mlir
 }
 
 # Writes graph.mlir: the model after the planned steps that come before any tiling.
@@ -72,8 +72,36 @@ END
     ir-compile --target avx512 --threads 2 --print-ir model.mlir -o out.mlir
     sed '/^    [^ ].*scf.forall/,/^    }/d' out.mlir >serial.mlir
     [ "$(count 'scf.forall (' out.mlir)" -ge 5 ]
-    [ "$(count '%acc.* = vector.fma' out.mlir)" -gt 0 ]
-    [ "$(count '%acc.* = vector.fma' serial.mlir)" -eq 0 ]
+    [ "$(count 'vector.fma' out.mlir)" -gt 0 ]
+    [ "$(count 'vector.fma' serial.mlir)" -eq 0 ]
+}
+
+# head_model ROWS: writes k.mlir, a product by ragged weights that is cubed as in the tanh form of GELU.
+head_model() {
+    python3 - "$1" >k.mlir <<'END'
+import struct, sys
+x, w, y = f"tensor<{sys.argv[1]}x64xf32>", "tensor<64x248xf32>", f"tensor<{sys.argv[1]}x248xf32>"
+data = struct.pack("<15872f", *(i % 251 / 256 for i in range(15872))).hex()
+print(f"""func.func @k(%x: {x}) -> {y} {{
+  %w = arith.constant dense<"0x{data}"> : {w}
+  %zero = arith.constant dense<0.0> : {y}
+  %three = arith.constant 3 : i64
+  %p = linalg.matmul ins(%x, %w : {x}, {w}) outs(%zero : {y}) -> {y}
+  %r = linalg.map ins(%p : {y}) outs(%zero : {y}) (%a: f32, %out: f32) {{
+    %cube = math.fpowi %a, %three : f32, i64
+    linalg.yield %cube : f32
+  }}
+  return %r : {y}
+}}""")
+END
+}
+
+@test "an exponent of 64 bits leaves a product its lanes, and remainders read packed weights" {
+    head_model 29
+    ir-compile --target avx512 --print-ir k.mlir -o out.mlir
+    [ "$(count 'vector.fma.*vector<16xf32>' out.mlir)" -gt "$(count 'vector.fma.*vector<8xf32>' out.mlir)" ]
+    [ "$(count 'tensor<64x248xf32>' out.mlir)" -eq 0 ]
+    assert_same_results k.mlir out.mlir
 }
 
 @test "reshapes: ops lose dims of size 1, and a batch of heads is split instead of copied" {

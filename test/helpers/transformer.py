@@ -215,11 +215,22 @@ def model(words: Tensor) -> Tensor:
 kind = sys.argv[1]
 batch, tokens, heads, size, layers = map(int, sys.argv[2:])
 width = heads * size
-constants = {
-    "f32": {"zero": 0.0, "one": 1.0, "half": 0.5, "root": 1.4142135, "epsilon": "1.0e-5"}
-    | {"width": float(width), "lowest": "0xFF800000"},
-    "f64": {"zero64": 0.0, "width64": float(width), "scale": size**-0.25}
-    | {"lowest64": "0xFFF0000000000000"},
+constants: dict[str, dict[str, object]] = {
+    "f32": {
+        "zero": 0.0,
+        "one": 1.0,
+        "half": 0.5,
+        "root": 1.4142135,
+        "epsilon": "1.0e-5",
+        "width": float(width),
+        "lowest": "0xFF800000",
+    },
+    "f64": {
+        "zero64": 0.0,
+        "width64": float(width),
+        "scale": size**-0.25,
+        "lowest64": "0xFFF0000000000000",
+    },
     "i64": {"none": 0, "words": VOCABULARY},
     "index": {"first": 0, "rows": VOCABULARY},
     "i1": {"true": 1},

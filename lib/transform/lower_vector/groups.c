@@ -1,4 +1,5 @@
 /* Vectors that meet in an op are cut alike, by the lanes of the widest element among them. */
+#include "dialect/arith/build.h"
 #include "dialect/scf/build.h"
 #include "support/integer.h"
 #include "transform/lower_vector/pieces.h"
@@ -96,6 +97,36 @@ static void judge(Group *group, const Op *op, Type *type)
         type->scalable || element_count(type) / width * ceil_div(width, group->lanes) > MAX_PIECES;
     /* The pieces would be combined by arith, which takes signless integers only. */
     group->stays_whole |= type->element->signedness != SIGNLESS;
+}
+
+/* An exponent of 64 bits would halve the lanes of its base. */
+static Type *constant_type_for(const Op *user, Type *type, Bits *bits)
+{
+    if (user->kind != MATH_FPOWI || type->element != integer_type(64))
+        return type;
+    int64_t exponent = bits_to_int(type->element, *bits);
+    if (exponent < INT32_MIN || exponent > INT32_MAX)
+        return type;
+    *bits = bits_from_int(integer_type(32), exponent);
+    return with_element(type, integer_type(32));
+}
+
+void separate_splats(Op *function)
+{
+    Ops ops = ops_within(function);
+    for (int i = 0; i < ops.count; i++)
+        for (int j = 0; j < ops.at[i]->num_operands; j++) {
+            Value *splat = operand(ops.at[i], j);
+            Bits bits;
+            if (!is_vector(splat->type) || !defined_by(splat, ARITH_CONSTANT) ||
+                !is_uniform_constant(splat, &bits))
+                continue;
+            Type *type = constant_type_for(ops.at[i], splat->type, &bits);
+            if (type == splat->type && has_one_use(splat))
+                continue;
+            Value *own = build_splat_constant(builder_before(splat->op), type, bits);
+            set_operand(ops.at[i], j, named(own, splat->name));
+        }
 }
 
 bool group_vectors(Lowering *self, Ops ops)

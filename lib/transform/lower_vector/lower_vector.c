@@ -54,7 +54,8 @@ static void defer(Lowering *self, Op *op)
     for (int i = 0; i < op->num_operands && has_trait(op, ELEMENTWISE); i++)
         is_joint |= is_split(self, operand(op, i)) && split_of(self, operand(op, i))->is_joint;
     for (int i = 0; i < op->num_results; i++) {
-        *split_of(self, result(op, i)) = (Split){.is_derived = true, .is_joint = is_joint, .depth = depth + 1};
+        *split_of(self, result(op, i)) =
+            (Split){.is_derived = true, .is_joint = is_joint, .depth = depth + 1};
         /* One outer product after another, so that each loaded register is soon dead. */
         if (depth >= MAX_DEPTH || op->kind == VECTOR_OUTERPRODUCT)
             store_pieces(self, result(op, i));
@@ -216,6 +217,7 @@ void lower_vectors(const Context *context, Op *function)
         return;
     remove_odd_ops(context, function);
     hoist_accumulators(context, function);
+    separate_splats(function);
     Lowering self = {.context = context};
     Ops uncut = ops_within(function);
     bool is_cut = group_vectors(&self, uncut);

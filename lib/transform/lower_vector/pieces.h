@@ -20,12 +20,14 @@ typedef struct {
 typedef struct {
     bool is_derived; /* its op can build any piece; otherwise pieces are cut out of the value */
     bool is_stored;  /* every register-sized piece is in `pieces`, and the value itself will go */
-    bool is_joint; /* a lone lane is best cut out of its register, which has to be built anyway */
-    int depth; /* of derived vectors below it */
+    bool is_joint;   /* a lone lane is best cut out of its register, which has to be built anyway */
+    int depth;       /* of derived vectors below it */
     Map pieces;
 } Split;
 
 void remove_odd_ops(const Context *context, Op *function);
+/* Gives each user its own copy: a shared zero would make one group of all the accumulators. */
+void separate_splats(Op *function);
 /* Finds the groups, and returns whether any needs lowering. */
 bool group_vectors(Lowering *self, Ops ops);
 /* The lanes of the pieces of `vector`, or 0 if it is to be left alone. */

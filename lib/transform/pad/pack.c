@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "analysis/bounds.h"
+#include "dialect/arith/build.h"
 #include "support/integer.h"
 #include "target/cost.h"
 #include "transform/common/build_index.h"
@@ -31,6 +32,17 @@ static PaddedTile describe_tile(Op *op, int index, int lane_dim, int64_t lanes)
     return tile;
 }
 
+static bool is_dense_tile(const PaddedTile *tile)
+{
+    bool has_rows = false;
+    for (int dim = 0; dim < tile->sizes.count; dim++) {
+        if (has_rows && tile->sizes.at[dim] != extent_of(tile->source, dim))
+            return false;
+        has_rows |= assumed_size(tile->sizes.at[dim]) != 1;
+    }
+    return true;
+}
+
 /* The number of loops to pack above, or -1. It ends on a loop that reuses the whole block. */
 static int choose_depth(const Context *context, const PaddedTile *tile, Op *op, Ops loops)
 {
@@ -40,12 +52,9 @@ static int choose_depth(const Context *context, const PaddedTile *tile, Op *op, 
     bool is_transposed = tile->permutation.count > 0;
     Ints varies = varying_loops(tile, loops), factors = {0}, reuses = {0};
     PUSH(factors, storage_bytes(tile->source->type->element));
-    bool is_dense = true;
-    for (int dim = 0; dim < tile->sizes.count; dim++) {
-        is_dense &= tile->sizes.at[dim] == extent_of(tile->source, dim) ||
-                    ints_product(factors) == factors.at[0];
+    bool is_dense = is_dense_tile(tile);
+    for (int dim = 0; dim < tile->sizes.count; dim++)
         PUSH(factors, assumed_size(tile->sizes.at[dim]));
-    }
     int chosen = is_transposed ? 0 : -1;
     for (int depth = 1; depth <= loops.count && (is_transposed || !is_dense); depth++) {
         int64_t trips = assumed_size(trip_count(loops.at[depth - 1]));
@@ -63,9 +72,20 @@ static int choose_depth(const Context *context, const PaddedTile *tile, Op *op, 
     return chosen;
 }
 
+/* Packing a constant is free, and it is kept just once only if its remainders are packed too. */
+static bool is_strided_weight(const Context *context, const PaddedTile *tile)
+{
+    Attr *constant = constant_of(tile->source);
+    return constant && !is_dense_tile(tile) &&
+           constant->count > context->target->l1_bytes / storage_bytes(constant->type->element);
+}
+
+/* With a negative count of loops, only a constant is packed; else the result is NULL. */
 static Op *read_packed(const Context *context, Op *op, int index, const PaddedTile *tile, Ops loops)
 {
     Value *packed = build_constant_tile(*tile, op);
+    if (!packed && loops.count < 0)
+        return NULL;
     if (!packed)
         packed = build_packed_tile(context, tile, op, loops);
     Ints order = tile->permutation.count ? tile->permutation : ints_iota(tile->sizes.count);
@@ -101,11 +121,12 @@ bool pack_operands(const Context *context, Op *op, Diagnostic *why)
             continue;
         Ops loops = hoistable_loops(&tile, op, MAX_HOIST);
         loops.count = choose_depth(context, &tile, op, loops);
-        if (loops.count < 0)
+        if (loops.count < 0 && !is_strided_weight(context, &tile))
             continue;
         build_size_checks(op);
-        op = read_packed(context, op, i, &tile, loops);
-        packed_any = true;
+        Op *reader = read_packed(context, op, i, &tile, loops);
+        op = reader ? reader : op;
+        packed_any |= reader != NULL;
     }
     return packed_any || context->is_explicit ||
            refuse(why, op, "no operand is reused enough for packing to pay");
