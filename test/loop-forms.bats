@@ -93,3 +93,29 @@ EOF
     ir-canonicalize --branch 'then' in.mlir -o wrong.mlir
     fails_with 1 "branch that was assumed" ir-run wrong.mlir
 }
+
+@test "an allocation leaves its loop, unless a trip hands it on" {
+    cat >in.mlir <<'EOF'
+func.func @f(%m: memref<5xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  scf.for %i = %c0 to %c3 step %c1 {
+    %own = memref.alloc() : memref<5xi32>
+    linalg.add ins(%m, %m : memref<5xi32>, memref<5xi32>) outs(%own : memref<5xi32>)
+    memref.copy %own, %m : memref<5xi32> to memref<5xi32>
+    memref.dealloc %own : memref<5xi32>
+  }
+  %last = scf.for %i = %c0 to %c3 step %c1 iter_args(%old = %m) -> memref<5xi32> {
+    %passed = memref.alloca() : memref<5xi32>
+    linalg.add ins(%old, %m : memref<5xi32>, memref<5xi32>) outs(%passed : memref<5xi32>)
+    scf.yield %passed : memref<5xi32>
+  }
+  memref.copy %last, %m : memref<5xi32> to memref<5xi32>
+  return
+}
+EOF
+    transforms in.mlir ir-hoist --do allocations
+    [ "$(count '^    \(%own = memref.alloc\|memref.dealloc\)' out.mlir)" -eq 2 ]
+    fails_with 1 "stays in its trip" ir-hoist --do allocations --name last in.mlir
+}

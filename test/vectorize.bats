@@ -84,6 +84,7 @@ refuses() {
         vectorizes divide --sizes 8
         vectorizes sum --sizes 8
     done
+    ir-check in.mlir out.mlir >/dev/null
     run ! ir-run --entry sum --shape 9 out.mlir
     [[ $output == *'dim 0 of linalg.reduce is larger than its vector size'* ]]
 }

@@ -1,6 +1,7 @@
 /* ir-check: passes FILE on if it gives the same results as a reference. */
 #include "cli/run_main.h"
 #include "run/check.h"
+#include "transform/common/size_checks.h"
 
 static const Option check_options[] = {
     OPTION(CheckOptions, entry, STRING, "check only this function, and not every public one",
@@ -18,7 +19,12 @@ static bool check(Job *job, void *options, Diagnostic *error)
     FpMode fp;
     if (!reference || !module_fp(job->module, &fp, error))
         return false;
-    Checker *checker = start_checker(reference, options, given_inputs(), &warnings, error);
+    InputOptions inputs = *given_inputs();
+    inputs.size_limit = smallest_size_limit(job->module);
+    if (inputs.size_limit)
+        note(NULL, "FILE was scheduled for sizes up to %lld, so default sizes stay within that",
+             (long long)inputs.size_limit);
+    Checker *checker = start_checker(reference, options, &inputs, &warnings, error);
     bool agrees = checker && check_candidate(checker, job->module, fp, error);
     finish_checker(checker);
     if (!agrees)

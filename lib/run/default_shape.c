@@ -7,12 +7,14 @@
 /* Primes, so that no tile divides them; the first is over any vector register's lanes of f32. */
 enum { DYNAMIC_SIZE = 19, HIGH_RANK_DYNAMIC_SIZE = 7, HIGH_RANK = 4 };
 
-int64_t default_size(Values parameters)
+int64_t default_size(Values parameters, int64_t limit)
 {
+    int64_t size = DYNAMIC_SIZE;
     for (int i = 0; i < parameters.count; i++)
         if (parameters.at[i]->type->rank >= HIGH_RANK)
-            return HIGH_RANK_DYNAMIC_SIZE;
-    return DYNAMIC_SIZE;
+            size = HIGH_RANK_DYNAMIC_SIZE;
+    /* One below the limit, so that a mask has something to hide. */
+    return limit ? min_int(size, max_int(limit - 1, 1)) : size;
 }
 
 static int64_t static_loop_size(const Structured *s, int loop)

@@ -209,7 +209,7 @@ bool make_inputs(const Op *function, const InputOptions *options, const Map *dem
                  Arrays *inputs, Diagnostic *error)
 {
     Values parameters = op_body(function)->arguments;
-    Maker maker = {function, options, default_size(parameters), 0, error};
+    Maker maker = {function, options, default_size(parameters, options->size_limit), 0, error};
     if (options->input.count && options->input.count != parameters.count)
         return fail(
             error, function->location,

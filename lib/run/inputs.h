@@ -8,6 +8,7 @@
 typedef struct {
     Strings input, shape;
     int64_t seed, vscale;
+    int64_t size_limit; /* on a dynamic size that nothing decides; 0 for none */
 } InputOptions;
 
 extern const Option input_options[];

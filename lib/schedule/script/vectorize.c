@@ -43,6 +43,7 @@ static bool vectorize(Call *call, Op *op)
     if (op->kind == TENSOR_INSERT_SLICE && !insert_to_copy(op, &op, call->why))
         return false;
     VectorStyle style = {.keeps_products = !script_flag(call->op, "create_named_contraction"),
+                         .keeps_reductions = true,
                          .keeps_permutations = true};
     return sizes.count ? vectorize_masked(call->context, op, sizes, scalable, style, call->why)
                        : vectorize_whole(call->context, op, style, call->why);
@@ -55,7 +56,8 @@ static void vectorize_static_ops(const Context *context, Op *function, VectorSty
         Op *op = ops.at[i];
         Diagnostic why = {0};
         if (!is_erased(op) && has_trait(op, STRUCTURED) &&
-            ints_find(static_extents(op), DYNAMIC) < 0 && !vectorize_whole(context, op, style, &why))
+            ints_find(static_extents(op), DYNAMIC) < 0 &&
+            !vectorize_whole(context, op, style, &why))
             note(why.location, "%s is not vectorized: %s", op->name, why.message);
     }
 }
@@ -107,7 +109,9 @@ static bool vectorize_children(Call *call, Op *root)
 const Binding vectorize_bindings[] = {
     {"structured.vectorize", .operands = "target:op vector_sizes:any*",
      .attributes = "static_vector_sizes:sizes scalable_sizes:ints create_named_contraction:flag",
-     .format = "$target (`vector_sizes` $static_vector_sizes)? (`vectorize_nd_extract`)?", CONSUMING(vectorize)},
-    {"structured.vectorize_children_and_apply_patterns", .results = "op", CONSUMING(vectorize_children)},
+     .format = "$target (`vector_sizes` $static_vector_sizes)? (`vectorize_nd_extract`)?",
+     CONSUMING(vectorize)},
+    {"structured.vectorize_children_and_apply_patterns", .results = "op",
+     CONSUMING(vectorize_children)},
     {0},
 };

@@ -46,6 +46,13 @@ bool fits_allocation(Op *op)
     return has_tensor;
 }
 
+static bool is_only_copied(Use *use)
+{
+    if (use->user->kind == TENSOR_INSERT_SLICE || use->user->kind == TENSOR_PARALLEL_INSERT_SLICE)
+        return use_index(use) == 0;
+    return has_trait(use->user, STRUCTURED) && !is_destination(use);
+}
+
 /* Whether a tensor that may lie in the same buffer as a result is used after the block. */
 static bool outlives_block(const Op *op)
 {
@@ -53,12 +60,12 @@ static bool outlives_block(const Op *op)
     uint64_t seen = fresh_mark();
     for (int i = 0; i < shared.count; i++)
         FOR_USES (use, shared.at[i]) {
-            Op *user = ancestor_in(op->block, use->user);
-            if (!is_shaped(use->value->type) || is_vector(use->value->type) ||
-                (has_trait(use->user, STRUCTURED) && !is_destination(use)))
+            Op *user = use->user, *outer = ancestor_in(op->block, user);
+            if (!is_shaped(use->value->type) || is_vector(use->value->type) || is_only_copied(use))
                 continue;
-            if (!user || user == op->block->last)
+            if (!outer || outer == op->block->last)
                 return true;
+            user = has_trait(user, TERMINATOR) ? op_parent(user) : user;
             for (int j = 0; user->mark != seen && j < user->num_results; j++)
                 PUSH(shared, result(user, j));
             user->mark = seen;

@@ -5,10 +5,10 @@
 #include "dialect/arith/build.h"
 #include "transform/common/build_index.h"
 
-static void build_assert(Builder *at, Value *condition, const char *message)
+static Op *build_assert(Builder *at, Value *condition, const char *message)
 {
-    build(at, CF_ASSERT, VALUES(condition), NO_TYPES,
-          ATTRS({"msg", string_attr(message)}, {SIZE_CHECK_ATTR, unit_attr()}));
+    return build(at, CF_ASSERT, VALUES(condition), NO_TYPES,
+                 ATTRS({"msg", string_attr(message)}, {SIZE_CHECK_ATTR, unit_attr()}));
 }
 
 void build_equal_check(Builder *at, Expr *a, Expr *b, const char *message)
@@ -21,6 +21,26 @@ void build_at_most_check(Builder *at, Expr *a, Expr *b, const char *message)
 {
     if (!is_at_most(a, b))
         build_assert(at, build_index_comparison(at, CMPI_SLE, a, b), message);
+}
+
+void build_limit_check(Builder *at, Expr *extent, Expr *size, int64_t least, const char *message)
+{
+    if (is_at_most(extent, size))
+        return;
+    Op *check = build_assert(at, build_index_comparison(at, CMPI_SLE, extent, size), message);
+    set_attr(check, SIZE_LIMIT_ATTR, least > 0 ? i64_attr(least) : NULL);
+}
+
+int64_t smallest_size_limit(const Op *module)
+{
+    int64_t smallest = 0;
+    Ops checks = ops_of_kind(module, CF_ASSERT);
+    for (int i = 0; i < checks.count; i++) {
+        Attr *limit = op_attr(checks.at[i], SIZE_LIMIT_ATTR);
+        int64_t size = limit && limit->kind == ATTR_SCALAR ? attr_int(limit) : 0;
+        smallest = size > 0 && (!smallest || size < smallest) ? size : smallest;
+    }
+    return smallest;
 }
 
 /* A position such as 2 * i + k must stay inside, unless some loop is empty. */

@@ -232,8 +232,9 @@ bool pad_op(const Context *context, Op *op, Padding padding, Padded *made, Diagn
 
     build_size_checks(op);
     for (int loop = 0; padding.sizes.count && loop < s.num_loops; loop++)
-        build_at_most_check(
+        build_limit_check(
             builder_before(op), loop_extents(&s).at[loop], extents.at[loop],
+            static_values(extents).at[loop],
             formatted("loop %d of %s is longer than its padded size", loop, op->name));
     s = structured_of(guard(op, padded, filler.guarded));
     *made = (Padded){0};

@@ -28,10 +28,12 @@ static bool resolve_size(const Op *op, Exprs sizes, int dim, Expr *extent, Vecto
     }
     if (*size < 1)
         return refuse(why, op, "the size of dim %d must be at least 1", dim);
-    if (expr_is_constant(extent) && extent->number > *size)
-        return refuse(why, op,
-                      "dim %d has extent %lld, which is more than the size %lld; tile it first",
-                      dim, (long long)extent->number, (long long)*size);
+    int64_t least;
+    if (lower_bound(extent, &least) && least > *size &&
+        (expr_is_constant(extent) || !has_loop(tile->scalable, dim)))
+        return refuse(
+            why, op, "dim %d has extent %lld%s, which is more than the size %lld; tile it first",
+            dim, (long long)least, expr_is_constant(extent) ? "" : " or more", (long long)*size);
     return true;
 }
 
@@ -83,9 +85,8 @@ static void build_fit_checks(Op *op, VectorTile tile, Exprs extents)
         Expr *size = expr_constant(tile.sizes.at[dim]), *extent = index_simplify(extents.at[dim]);
         if (has_loop(tile.scalable, dim) && !is_at_most(extent, size))
             size = expr_mul(size, expr_value(build_vscale_like(at, extent)));
-        build_at_most_check(
-            at, extent, size,
-            formatted("dim %d of %s is larger than its vector size", dim, op->name));
+        build_limit_check(at, extent, size, tile.sizes.at[dim],
+                          formatted("dim %d of %s is larger than its vector size", dim, op->name));
     }
 }
 

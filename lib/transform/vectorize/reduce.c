@@ -63,7 +63,8 @@ static Varying outcome_of(const Vectorizer *v, int init)
     LoopSet reduced = v->kept & sequential_loops(&v->s);
     Varying acc = varying_of(v, v->s.body->arguments.at[v->s.num_inputs + init]);
     Value *total = combiner_of(&v->s, init) ? build_contraction(v, init, acc, reduced) : NULL;
-    if (!total && (reduced & moving_loops(v->tile)))
+    bool is_kept = reduced && v->tile.style.keeps_reductions && combiner_of(&v->s, init);
+    if (!total && (is_kept || (reduced & moving_loops(v->tile))))
         total = build_reduction(v, init, acc, reduced);
     return total ? (Varying){total, acc.loops} : varying_of(v, operand(v->s.body->last, init));
 }

@@ -7,6 +7,7 @@
 /* Choices of form; none changes the result. */
 typedef struct {
     bool keeps_products;     /* a sum of products is no vector.contract */
+    bool keeps_reductions;   /* one over a single point is still a vector.multi_reduction */
     bool keeps_permutations; /* they stay in the transfers' maps, and are no vector.transpose */
     bool unrolls_window;     /* of a convolution, whose taps then share the reads of the image */
     bool flattens_depthwise;

@@ -14,8 +14,8 @@ def prefetch(c: Choices) -> Command:
     ]
 
 
-def broadcasts(_: Choices) -> Command:
-    return ["ir-hoist", "--do", "broadcasts"]
+def others(c: Choices) -> Command:
+    return ["ir-hoist", "--do", c.pick(["broadcasts", "allocations"])]
 
 
-STEPS: list[Step] = [transfers, transfers, transfers, prefetch, broadcasts]
+STEPS: list[Step] = [transfers, transfers, transfers, prefetch, others]
