@@ -182,6 +182,13 @@ static Problem cheapest(const Problem *blank, FpMode fp, Problem usual)
     return chosen;
 }
 
+/* Shuffles need static sizes and wide elements. */
+static bool turns_cheaply(const Problem *p)
+{
+    return p->plan.lanes > 1 && p->plan.lanes <= target_lanes(p->target, float_type(TYPE_F32)) &&
+           ints_find(static_values(loop_extents(&p->s)), DYNAMIC) < 0;
+}
+
 bool is_tile(const Op *op)
 {
     int slices = 0;
@@ -206,6 +213,6 @@ VectorPlan plan_vectors(const Target *target, FpMode fp, Op *op)
     Problem usual = planned_along(p, usual_lane_loop(&p, fp));
     /* A tile does not show how often a turned operand would be used. */
     bool may_choose =
-        usual.plan.has_reuse && p.plan.lanes > 1 && p.s.num_inits == 1 && !is_tile(op);
+        usual.plan.has_reuse && p.s.num_inits == 1 && !is_tile(op) && turns_cheaply(&p);
     return may_choose ? cheapest(&p, fp, usual).plan : usual.plan;
 }

@@ -206,7 +206,9 @@ static void plan_streaming(Problem *p)
         int loop = contiguous_loop(p, i, true);
         if (loop >= 0 && loop != plan->lane_loop &&
             has_loop(loops_of_operand(&p->s, i), plan->lane_loop)) {
-            plan->tile.sizes.at[loop] = plan->tile.sizes.at[plan->lane_loop] = plan->lanes;
+            /* Narrower elements have no shuffles across a whole register. */
+            plan->tile.sizes.at[loop] = plan->tile.sizes.at[plan->lane_loop] =
+                min_int(plan->lanes, max_int(target_lanes(p->target, float_type(TYPE_F32)), 1));
             return;
         }
     }
