@@ -4,7 +4,8 @@
 # test        the bats suite; TESTS=FILE... runs part of it
 # install     into $(DESTDIR)$(PREFIX), which uninstall undoes
 # dist        the source as $(BUILD)/ir-VERSION.tar.gz
-# test-sanitized, test-mlir, conformance CORPUS=DIR, fuzz, fuzz-readers, lint, bench, clean
+# test-sanitized, test-mlir, conformance CORPUS=DIR, fuzz, fuzz-readers, lint, bench,
+# bench-models, clean
 BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
@@ -123,6 +124,9 @@ bench: all
 	@.ci/packages check bench
 	@test/bench/run
 
+bench-models: all
+	@test/bench/models/run
+
 demo: all
 	@test/bench/demo
 
@@ -134,6 +138,6 @@ clean:
 	rm -rf $(BUILD)
 
 .PHONY: all deps packages test test-sanitized test-mlir conformance fuzz fuzz-readers fuzzers
-.PHONY: lint bench demo install uninstall dist clean
+.PHONY: lint bench bench-models demo install uninstall dist clean
 .DELETE_ON_ERROR:
 -include $(LIB_OBJECTS:.o=.d) $(FILTER_OBJECTS:.o=.d) $(READERS:%=$(BUILD)/obj/test/fuzz/readers/%.d)

@@ -14,16 +14,8 @@ from typing import NamedTuple
 
 from kernels import CALLERS, PROBLEMS
 from rows import Row
+from settings import CC, CLANG, HERE, OPENMP, OUT, ROOT, TARGET, THREADS, program
 
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parent.parent
-BUILD = ROOT / os.environ.get("BUILD", "build")
-THREADS = int(os.environ.get("THREADS") or 1)
-OPENMP = ["-fopenmp"] if THREADS > 1 else []
-OUT = BUILD / "bench" / ("threads" if OPENMP else "")
-CC = os.environ.get("CC", "cc")
-CLANG = os.environ.get("CLANG", "clang")
-TARGET = ["--target", os.environ["TARGET"]] if os.environ.get("TARGET") else []
 PIPE = ["ir-tile", "ir-fuse", "ir-pad", "ir-vectorize", "ir-lower-vector", "ir-emit-c"]
 
 # Name, plugin, library file, and the flags that link it; a BLAS is loaded at run time instead.
@@ -116,10 +108,6 @@ def problem_of(row: Row) -> list[str]:
 
 def plain_loops(row: Row, name: str = "loops") -> list[str]:
     return ["--peer", name, make(f"loops-{'-'.join(problem_of(row)).upper()}.so"), ""]
-
-
-def program(name: str) -> str:
-    return str(BUILD / "bin" / name)
 
 
 def has_clang() -> bool:

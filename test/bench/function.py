@@ -18,6 +18,12 @@ class Tensor(NamedTuple):
         return f"{self.kind}<{sizes}{self.element}>"
 
 
+def shapes_in(text: str) -> list[Shape]:
+    """Those of the arguments of @kernel and then of its result, where they are static."""
+    signature = "".join(re.findall(r"func\.func @kernel(\([^)]*\)[^{]*)", text))
+    return [tuple(map(int, sizes.split("x"))) for sizes in re.findall(r"<([\dx]+)xf32", signature)]
+
+
 def operand_list(keyword: str, *tensors: Tensor) -> str:
     names = ", ".join(tensor.name for tensor in tensors)
     return f"{keyword}({names} : {', '.join(tensor.type for tensor in tensors)})"

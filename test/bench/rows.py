@@ -73,6 +73,14 @@ LARGE = Group(
     softmax 2048 1024, layernorm 2048 768, gelu 512 3072""",
 )
 
+# The rows for Halide and IREE.
+COMPILED = Group(
+    "compilers",
+    """gemm 1024 1024 1024, gemm 250 387 129, bmm 12 128 64 128, dense 128 3072 768,
+    conv 58 64 64 3 1, conv 14 256 1024 1 1, dwconv 58 128 3 1, maxpool 113 64 3 2, blur 1080 1920,
+    softmax 512 512, layernorm 128 768, transpose 1000 1000""",
+)
+
 # These rows also run the schedule of this name in examples/, which is written for their shape.
 EXAMPLES = {
     "packed-matmul": "gemm 250 387 129",

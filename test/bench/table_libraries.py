@@ -7,6 +7,7 @@ import chart
 import contestants
 from race import Race, all_sound, microseconds, print_summary, print_versions, ratio_text
 from rows import LARGE, Group, Row, select_rows
+from settings import OPENMP, OUT, THREADS
 
 OURS = ["ours", "clang", "pipe", "yaml"]
 COLUMNS = "{:32} {:>10} {:>8} {:>5}  {:>16} {:>10} {:>5} {:>5} {:>5} {:>5}  {}"
@@ -98,13 +99,13 @@ def draw_chart(groups: dict[Group, list[Race]]) -> None:
         if ratios and group.rows:
             bars[group.name] = ratios
     if bars:
-        path = contestants.OUT / "chart.svg"
-        path.write_text(chart.draw(bars, contestants.THREADS))
+        path = OUT / "chart.svg"
+        path.write_text(chart.draw(bars, THREADS))
         print(f"The chart is in {os.path.relpath(path)}")
 
 
 def table() -> bool:
-    rows = wanted_rows([LARGE] if contestants.OPENMP else None)
+    rows = wanted_rows([LARGE] if OPENMP else None)
     print_heading()
     groups: dict[Group, list[Race]] = {}
     for row in rows:
@@ -117,7 +118,7 @@ def table() -> bool:
     print_summary("clang against cc", ((race.title, race.ratio("clang", "ours")) for race in races))
     print_compile_times(races)
     print_peers(races)
-    if not contestants.has_clang() and not contestants.OPENMP:
+    if not contestants.has_clang() and not OPENMP:
         print("MISSING COMPILER: clang (install it, or set CLANG)")
     draw_chart(groups)
     return all_sound(races)

@@ -2,15 +2,16 @@
 
 import math
 import os
-import re
 import shlex
 import subprocess
 import time
 from pathlib import Path
 
 import contestants
-from contestants import Build, program
+from contestants import Build
+from function import shapes_in
 from race import Race, all_sound, microseconds, print_summary, ratio_text
+from settings import CC, OUT, TARGET, program
 
 MLIR_OPT = os.environ.get("MLIR_OPT", "/usr/lib/llvm-22/bin/mlir-opt")
 BUILDS = {"ours": Build([["ir-compile"]]), "script": Build([["ir-transform"], ["ir-emit-c"]])}
@@ -18,19 +19,13 @@ SPEED = "{:24} {:>10} {:>10} {:>6} {:>12} {:>6}"
 COMPILING = "{:24} {:>15} {:>14} {:>6} {:>12}"
 
 
-def operand_lengths(text: str) -> list[str]:
-    signature = "".join(re.findall(r"func\.func @kernel\(([^)]*)\)", text))
-    shapes = re.findall(r"memref<([0-9x]+)xf32>", signature)
-    return [str(math.prod(map(int, shape.split("x")))) for shape in shapes]
-
-
 def measure(file: Path) -> Race:
     """MLIR's code comes first, so it is the reference for ours."""
-    text, stem = file.read_text(), contestants.OUT / f"scheduled-{file.stem}"
-    race = Race(file.name, ["buffers", *operand_lengths(text)])
+    text, stem = file.read_text(), OUT / f"scheduled-{file.stem}"
+    race = Race(file.name, ["buffers", *(str(math.prod(shape)) for shape in shapes_in(text))])
     with race.building("MLIR"):
         subprocess.run([file.parent / "build", file, f"{stem}.o"], check=True)
-        link = [*shlex.split(contestants.CC), "-shared", f"{stem}.o", "-lm", "-o", f"{stem}.so"]
+        link = [*shlex.split(CC), "-shared", f"{stem}.o", "-lm", "-o", f"{stem}.so"]
         subprocess.run(link, check=True)
         race.arguments += ["--procedure", "MLIR", f"{stem}.so", "kernel"]
         for name, build in BUILDS.items():
@@ -58,7 +53,7 @@ def print_compile_times(files: list[Path], races: list[Race]) -> None:
     for file, race in zip(files, races, strict=True):
         if kernel := race.kernels.get("ours"):
             ours, theirs = best_seconds(
-                [program("ir-compile"), *contestants.TARGET, str(file)],
+                [program("ir-compile"), *TARGET, str(file)],
                 [MLIR_OPT, "--transform-interpreter", str(file)],
             )
             ratios.append((file.name, theirs / ours))
