@@ -122,3 +122,20 @@ EOF
     [ "$(count linalg.square out.mlir)" -eq 1 ]
     [ "$(count 'linalg.square.*69x37' out.mlir)" -eq 0 ]
 }
+
+@test "one channel of an interleaved image is read by whole registers" {
+    cat >k.mlir <<'EOF'
+func.func @kernel(%image: tensor<3x32x3xf32>, %green: tensor<3x32xf32>) -> tensor<3x32xf32> {
+  %r = linalg.generic {
+      indexing_maps = [affine_map<(i, j) -> (i, j, 1)>, affine_map<(i, j) -> (i, j)>],
+      iterator_types = ["parallel", "parallel"]}
+      ins(%image : tensor<3x32x3xf32>) outs(%green : tensor<3x32xf32>) {
+  ^bb0(%x: f32, %old: f32):
+    linalg.yield %x : f32
+  } -> tensor<3x32xf32>
+  return %r : tensor<3x32xf32>
+}
+EOF
+    planned avx2
+    [ "$(count from_elements out.mlir)" -eq 0 ]
+}

@@ -71,6 +71,10 @@ Value *derive_broadcast(Lowering *self, Op *op, Ints position, int along, int64_
 Value *derive_transposed(Lowering *self, Value *vector, Ints position, int dim, int64_t count);
 bool can_split_transfer(const Op *op);
 Value *derive_read(Lowering *self, Op *op, Ints position, int64_t count);
+/* The lanes lie a few elements apart, as in a strided slice or in one channel of an image. */
+bool has_short_stride(const Transfer *read, int64_t count);
+/* Reads such a `row`, which runs along `dim` of its base. */
+Value *build_strided_read(Builder *at, Transfer row, int dim);
 void lower_write(Lowering *self, Op *op);
 bool can_split_access(const Op *op);
 /* Loads a piece, or stores one and gives NULL. */

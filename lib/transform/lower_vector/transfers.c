@@ -3,11 +3,9 @@
 #include <string.h>
 
 #include "dialect/arith/build.h"
-#include "support/integer.h"
+
 #include "transform/common/build_index.h"
 #include "transform/lower_vector/pieces.h"
-
-enum { MAX_SHUFFLED_STRIDE = 4 };
 
 /* Lanes may be masked or run off the end, but only in a contiguous row. */
 bool can_split_transfer(const Op *op)
@@ -58,43 +56,6 @@ static const char *name_for_contents(const Value *base)
                      base->name);
 }
 
-/* The step of a slice that takes every few elements of its source's rows, or else 0. */
-static int64_t short_stride(const Transfer *read)
-{
-    Op *cut = defined_by(read->base, is_tensor(read->base->type) ? TENSOR_EXTRACT_SLICE : MEMREF_SUBVIEW);
-    if (!cut || operand(cut, 0)->type->rank != read->indices.count ||
-        lane_dim(read) != read->indices.count - 1 || !has_dense_rows(operand(cut, 0)))
-        return 0;
-    Expr *step = LAST(slice_of(cut).strides);
-    return expr_is_constant(step) && step->number > 1 && step->number <= MAX_SHUFFLED_STRIDE ? step->number : 0;
-}
-
-/* Reads all that lies between the lanes, a register at a time, and picks them out. */
-static Value *derive_strided_read(Lowering *self, Builder *at, const Transfer *whole, Ints position,
-                                  int64_t count)
-{
-    int64_t stride = short_stride(whole), span = (count - 1) * stride + 1;
-    if (!stride || count < 2 * stride)
-        return NULL;
-    Transfer row = build_row(self, at, whole, position, count);
-    Slice outer = slice_of(whole->base->op);
-    Slice line = slice_compose(outer, slice_at(indices_of(row.indices), outer.sizes));
-    row.base = operand(whole->base->op, 0);
-    Origins origins = {0};
-    Value *run = NULL;
-    for (int64_t lane = 0, start = 0; lane < span; lane += stride) {
-        if (!run || lane >= start + count) {
-            start = min_int(lane - lane % count, span - count);
-            Exprs first = exprs_copy(line.offsets);
-            LAST(first) = expr_plus(LAST(first), start);
-            row.indices = build_indices(at, first);
-            run = build_transfer_read(at, row);
-        }
-        PUSH(origins, (Origin){run, lane - start});
-    }
-    return shuffle_registers(at, origins);
-}
-
 Value *derive_read(Lowering *self, Op *op, Ints position, int64_t count)
 {
     Transfer whole = transfer_of(op);
@@ -105,7 +66,10 @@ Value *derive_read(Lowering *self, Op *op, Ints position, int64_t count)
         return build_broadcast(at, element, piece_type(element->type, count));
     }
     if (count > 1 && !is_contiguous(&whole))
-        return derive_strided_read(self, at, &whole, position, count);
+        return has_short_stride(&whole, count)
+                   ? build_strided_read(at, build_row(self, at, &whole, position, count),
+                                        lane_dim(&whole))
+                   : NULL;
     Transfer row = build_row(self, at, &whole, position, count);
     Value *value = count == 1 && !row.mask ? build_load(at, row.base, row.indices)
                                            : build_transfer_read(at, row);
