@@ -121,6 +121,14 @@ Value *destination_of(const Value *value)
     }
 }
 
+static bool has_extents_of(Value *value, Value *other)
+{
+    for (int dim = 0; value->type->rank == other->type->rank && dim < value->type->rank; dim++)
+        if (extent_of(value, dim) != extent_of(other, dim))
+            return false;
+    return value->type->rank == other->type->rank;
+}
+
 /* The loop only updates this tensor, so its sizes are those of the init. */
 static bool keeps_shape(const Op *loop, int index)
 {
@@ -129,6 +137,8 @@ static bool keeps_shape(const Op *loop, int index)
         return false;
     Value *value = operand(yield, index);
     while (value && value != for_carried(loop, index) && may_look_further()) {
+        if (defined_by(value, TENSOR_EXTRACT_SLICE))
+            return has_extents_of(value, for_init(loop, index));
         Op *inner = defined_by(value, SCF_FOR);
         value = !inner                             ? destination_of(value)
                 : keeps_shape(inner, value->index) ? for_init(inner, value->index)

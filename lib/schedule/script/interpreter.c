@@ -114,9 +114,8 @@ static bool is_leftover(const Interpreter *self, Op *op, int first_new_id)
  * loops and unused results that the script still counts on. So only what is new and in no handle
  * goes.
  */
-static void erase_leftovers(Interpreter *self, int first_new_id)
+static void erase_leftovers(const Interpreter *self, Ops ops, int first_new_id)
 {
-    Ops ops = self->inserted;
     Map seen = {0};
     for (int i = 0; i < ops.count; i++) {
         Op *op = ops.at[i];
@@ -174,7 +173,7 @@ static bool run_op(Interpreter *self, const ScriptOp *op)
     bool has_succeeded = op->binding->apply ? op->binding->apply(&call) : apply_to_each(&call);
     has_succeeded = bind_results(&call, has_succeeded);
     if (changes)
-        erase_leftovers(self, first_new_id);
+        erase_leftovers(self, self->inserted, first_new_id);
     return has_succeeded || locate_failure(&call);
 }
 
@@ -305,6 +304,7 @@ bool run_script(const Script *script, ScriptOptions options, Op *module, Diagnos
     if (!entry || !resolve_context(module, &self.context, error))
         return false;
     self.context.is_explicit = true;
+    int first_new_id = next_value_id();
     track_rewrites(&self);
     bool has_succeeded = run_entry(&self, entry);
     track_rewrites(NULL);
@@ -312,6 +312,7 @@ bool run_script(const Script *script, ScriptOptions options, Op *module, Diagnos
         *error = self.failure;
         return false;
     }
+    erase_leftovers(&self, ops_within(module), first_new_id);
     normalize_module(module);
     return verify_module(module, error) ||
            fail(error, entry->location, "the script leaves invalid IR at %s: %s",

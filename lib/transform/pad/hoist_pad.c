@@ -2,6 +2,7 @@
  */
 #include "analysis/bounds.h"
 #include "dialect/arith/build.h"
+#include "dialect/scf/build.h"
 #include "dialect/tensor/shape.h"
 #include "transform/common/build_index.h"
 #include "transform/common/tags.h"
@@ -87,6 +88,9 @@ bool build_packing_nest(Op *pad, Op *loop, Ints transpose, Hoisted *made, Diagno
         return false;
     if (!loop || loop == pad || !is_within(pad, loop))
         return refuse(why, pad, "it is not inside the loop to build its tiles above");
+    /* Of a tensor that the loop updates, only the first trip's tile can be made ahead. */
+    if (loop_of_carried(tile.source) == loop)
+        tile.source = for_init(loop, tile.source->index - 1);
     int depth = 1;
     for (Op *parent = op_parent(pad); parent != loop; parent = op_parent(parent))
         depth++;

@@ -206,9 +206,10 @@ BuiltTile build_pad_tile(Builder *at, const Op *pad, Tile tile, bool guards_empt
         return (BuiltTile){padded, op_results(padded)};
     }
     Type *type = with_shape(operand(pad, 0)->type, static_values(tile.sizes));
-    Op *guard = build_if(at, build_index_comparison(at, CMPI_SGE, thinnest, one), TYPES(type));
-    Builder *some = builder_at_end(guard->regions[0].first, at->location);
-    Builder *none = builder_at_end(guard->regions[1].first, at->location);
+    /* The pad is in the else branch, where scripts for MLIR look for it. */
+    Op *guard = build_if(at, build_index_comparison(at, CMPI_SLT, thinnest, one), TYPES(type));
+    Builder *some = builder_at_end(guard->regions[1].first, at->location);
+    Builder *none = builder_at_end(guard->regions[0].first, at->location);
     Op *padded = build_padded_part(some, pad, part, low, tile.sizes);
     build_yield(some, op_results(padded));
     Value *padding = build_padding_value(none, pad);
