@@ -291,6 +291,38 @@ EOF
     grep -q 'linalg.transpose.*tensor<9x10xf32>' out.mlir
 }
 
+@test "a fill is packed like any operand, and a tensor is promoted with or without its elements" {
+    applies <<'EOF'
+%p = transform.structured.pack %mm packed_sizes = [2, 4, 0] : (!op) -> !op
+%pack = transform.get_producer_of_operand %p[2] : (!op) -> !op
+%r:3 = transform.structured.pack_transpose %pack with_compute_op(%p) inner_perm = [1, 0] : (!op, !op) -> (!op, !op, !op)
+transform.match.operation_name %r#1 ["linalg.pack"] : !op
+EOF
+    grep -q 'linalg.unpack.*tensor<4x3x4x2xf32>' out.mlir
+    applies <<'EOF'
+%ops = transform.structured.match ops{["linalg.fill", "linalg.matmul"]} in %f : (!op) -> !op
+%inits = transform.get_operand %ops[-1] : (!op) -> !transform.any_value
+%own = transform.structured.promote_tensor to 1 %inits : !transform.any_value
+EOF
+    [ "$(count 'alloc_tensor() {memory_space = 1' out.mlir)" -eq 2 ]
+    [ "$(count materialize_in_destination out.mlir)" -eq 1 ]
+    rejects "only a ranked tensor" <<'EOF'
+%fill = transform.get_producer_of_operand %mm[2] : (!op) -> !op
+%zero = transform.get_operand %fill[0] : (!op) -> !transform.any_value
+%own = transform.structured.promote_tensor %zero : !transform.any_value
+EOF
+}
+
+@test "a padded init is hoisted out of the loop of a reduction" {
+    applies <<'EOF'
+%t, %l:2 = transform.structured.tile_using_for %mm tile_sizes [4, 0, 3] : (!op) -> (!op, !op, !op)
+%p:3 = transform.structured.pad %t {padding_dimensions = [0, 2], copy_back_op = "none"} : (!op) -> (!op, !op, !op)
+%pad = transform.get_producer_of_operand %p#0[2] : (!op) -> !op
+%hoisted = transform.structured.hoist_pad %pad by 1 loops : (!op) -> !op
+EOF
+    grep -q 'scf.for %k .* -> (tensor<4x9xf32>)' out.mlir
+}
+
 @test "a script that would change the result is refused, with the reason" {
     rejects "s.mlir:6:*linalg.matmul at dense.mlir:6:8: loop 2 is a reduction" \
         <<<'%t, %l = transform.structured.tile_using_forall %mm tile_sizes [0, 0, 4] : (!op) -> (!op, !op)'

@@ -9,6 +9,7 @@ typedef struct {
     const Target *target;
     FpMode fp;
     bool is_explicit; /* the user named the ops, so a misfit is an error and not a note */
+    bool is_literal;  /* a script may look for each op that it asks for, so none is folded away */
     Map *shared;      /* what the ops of one step may reuse of each other's work, or NULL */
 } Context;
 

@@ -70,9 +70,9 @@ struct Binding {
      */
     const char *format;
     void (*read)(Reader *reader, ScriptOp *op);
-    int consumes;    /* this many groups of operands, from the first */
+    int consumes;        /* this many groups of operands, from the first */
     bool allows_repeats; /* a consumed handle may hold an op twice */
-    bool only_reads; /* it leaves the payload as it is, or only its nested ops change it */
+    bool only_reads;     /* it leaves the payload as it is, or only its nested ops change it */
 
     /*
      * One of these: for all the payload at once, or for each op of the first operand. An op with
@@ -119,6 +119,7 @@ bool single_op(Call *call, const char *group, Op **op);
 bool size_of_item(Call *call, const Handle *handle, int position, Op *user, Expr **size);
 /* An attribute of kind sizes or ints, for `call->target`. None is negative. */
 bool script_sizes(Call *call, const char *name, Exprs *sizes);
+bool is_all_zero(Exprs sizes);
 /* A list of loops, of which there are `count`, continued to a permutation of all. */
 bool script_order(Call *call, Ints written, int count, Ints *order);
 

@@ -21,8 +21,10 @@ static Map *set_of(Ops ops)
 
 static bool read_copy_kind(Call *call, CopyKind *kind)
 {
-    static const char *const names[] = {[COPY_MATERIALIZE] = "bufferization.materialize_in_destination",
-        [COPY_MEMREF] = "memref.copy", [COPY_LINALG] = "linalg.copy"};
+    static const char *const names[] = {[COPY_MATERIALIZE] =
+                                            "bufferization.materialize_in_destination",
+                                        [COPY_MEMREF] = "memref.copy",
+                                        [COPY_LINALG] = "linalg.copy"};
     const char *name = script_string(call->op, "memcpy_op");
     for (int i = 0; i < COUNT_OF(names); i++)
         if (!name || !strcmp(name, names[i])) {
@@ -54,7 +56,8 @@ static bool one_shot_bufferize(Call *call, Op *root)
 {
     CopyKind kind = COPY_MEMREF;
     if (script_flag(call->op, "test_analysis_only"))
-        return definite(call, "test_analysis_only is not supported; -v gives the reason for each copy");
+        return definite(call,
+                        "test_analysis_only is not supported; -v gives the reason for each copy");
     const Map *old_copies = set_of(ops_of_kind(root, MEMREF_COPY));
     if (!read_copy_kind(call, &kind) ||
         !bufferize_functions(call, root, script_flag(call->op, "bufferize_function_boundaries")))
@@ -105,7 +108,8 @@ static bool read_mapping(Call *call, Promotion *how)
     how->on_stack |= strstr(text, "<private>") != NULL;
     if (!strstr(text, "<private>") && !strstr(text, "<workgroup>"))
         return definite(call, "the mapping must be one #gpu.memory_space, workgroup or private");
-    how->memory_space = enum_attr("gpu.address_space", strstr(text, "<private>") ? "private" : "workgroup");
+    how->memory_space =
+        enum_attr("gpu.address_space", strstr(text, "<private>") ? "private" : "workgroup");
     return true;
 }
 
@@ -178,21 +182,42 @@ static bool apply_own_patterns(Call *call, Op *root)
 
 #define APPLYING(...) .each = apply_own_patterns, .data = PATTERNS(__VA_ARGS__)
 
+static bool apply_promote_tensor(Call *call)
+{
+    Values tensors = payload_values(call, "target");
+    for (int i = 0; i < tensors.count; i++) {
+        Value *promoted;
+        if (!promote_tensor(tensors.at[i], script_attr(call->op, "memory_space"), &promoted,
+                            call->why))
+            return false;
+        give(call, 0, promoted);
+    }
+    return true;
+}
+
 const Binding buffers_bindings[] = {
+    {"structured.promote_tensor", .operands = "target:value", .results = "value",
+     .attributes = "memory_space:any", .format = "(`to` $memory_space)? $target",
+     .apply = apply_promote_tensor},
     {"bufferization.one_shot_bufferize", .results = "op",
-     .attributes = "function_boundary_type_conversion:InferLayoutMap|IdentityLayoutMap|FullyDynamicLayoutMap"
-                   " bufferize_function_boundaries:flag test_analysis_only:flag memcpy_op:string",
+     .attributes =
+         "function_boundary_type_conversion:InferLayoutMap|IdentityLayoutMap|FullyDynamicLayoutMap"
+         " bufferize_function_boundaries:flag test_analysis_only:flag memcpy_op:string",
      .format = "(`layout` `{` $function_boundary_type_conversion `}`)? $target",
      CONSUMING(one_shot_bufferize)},
-    {"bufferization.eliminate_empty_tensors", APPLYING({.on_function = eliminate_inserted_empties})},
+    {"bufferization.eliminate_empty_tensors",
+     APPLYING({.on_function = eliminate_inserted_empties})},
     {"bufferization.buffer_loop_hoisting", APPLYING({.on_function = hoist_buffers})},
     {"bufferization.empty_tensor_to_alloc_tensor", .results = "op", CONSUMING(to_alloc_tensor)},
-    {"memref.erase_dead_alloc_and_stores", APPLYING({.stage = &forward_stage}, {.rewrite = erase_dead_buffer})},
+    {"memref.erase_dead_alloc_and_stores",
+     APPLYING({.stage = &forward_stage}, {.rewrite = erase_dead_buffer})},
     {"structured.eliminate_empty_tensors", APPLYING({.on_function = eliminate_input_empties})},
     {"structured.bufferize_to_allocation", .results = "value op",
      .attributes = "memory_space:int memcpy_op:string alloc_op:string", .each = to_allocation},
     {"structured.promote", .results = "op",
-     .attributes = "operands_to_promote:ints use_full_tile_buffers:ints mapping:array alignment:int", CONSUMING(promote)},
+     .attributes =
+         "operands_to_promote:ints use_full_tile_buffers:ints mapping:array alignment:int",
+     CONSUMING(promote)},
     {"structured.linalg_copy_to_memref", .results = "op", CONSUMING(to_memref_copy)},
     {0},
 };

@@ -134,6 +134,14 @@ bool script_sizes(Call *call, const char *name, Exprs *sizes)
     return true;
 }
 
+bool is_all_zero(Exprs sizes)
+{
+    for (int i = 0; i < sizes.count; i++)
+        if (!expr_is(sizes.at[i], 0))
+            return false;
+    return true;
+}
+
 bool script_order(Call *call, Ints written, int count, Ints *order)
 {
     for (int i = 0; i < written.count; i++)

@@ -303,7 +303,7 @@ bool run_script(const Script *script, ScriptOptions options, Op *module, Diagnos
     const ScriptOp *entry = find_entry(script, options.entry, error);
     if (!entry || !resolve_context(module, &self.context, error))
         return false;
-    self.context.is_explicit = true;
+    self.context.is_explicit = self.context.is_literal = true;
     int first_new_id = next_value_id();
     track_rewrites(&self);
     bool has_succeeded = run_entry(&self, entry);

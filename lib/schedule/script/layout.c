@@ -73,16 +73,18 @@ static bool read_copy_back(Call *call, Padding *padding)
     return definite(call, "copy_back_op must be %s, %s or %s", names[0], names[1], names[2]);
 }
 
-/* A value that is no number, such as poison, is left to be derived. */
+/* From the first that is no number, such as poison, they are left to be derived. */
 static Strings padding_values(const ScriptOp *op)
 {
     Attr *values = script_attr(op, "padding_values");
     Strings texts = {0};
     for (int i = 0; values && i < values->count; i++) {
         Attr *value = values->items[i];
-        const char *text = value->kind == ATTR_STRING   ? value->text
-                           : value->kind == ATTR_SCALAR ? attr_text(value)
-                                                        : "auto";
+        if (value->kind != ATTR_STRING && value->kind != ATTR_SCALAR)
+            break;
+        const char *text = value->kind == ATTR_STRING ? value->text
+                           : is_float(value->type)    ? attr_text(value)
+                                                      : ints_text(INTS(attr_int(value)));
         PUSH(texts, formatted("%.*s", (int)strcspn(text, " :"), text));
     }
     return texts;
@@ -114,7 +116,8 @@ static bool pad_iteration_space(Call *call, Op *op)
     Padding padding = {.multiples = constant_exprs(ints_filled(loops, 1)),
                        .values = padding_values(call->op),
                        .copy_back = COPY_BACK_NONE};
-    Exprs *amounts = script_flag(call->op, "pad_to_multiple_of") ? &padding.multiples : &padding.sizes;
+    Exprs *amounts =
+        script_flag(call->op, "pad_to_multiple_of") ? &padding.multiples : &padding.sizes;
     *amounts = exprs_copy(padding.multiples);
     for (int i = 0; i < sizes.count && i < loops; i++)
         if (!expr_is(sizes.at[i], 0)) {
@@ -164,7 +167,9 @@ static bool pack(Call *call, Op *op)
     if (sizes.count != loops)
         return refuse(call->why, op, "it has %d loops, and %d sizes are given", loops, sizes.count);
     Packed made;
-    if (!pack_op(call->context, op, sizes, ints_iota(loops), &made, call->why))
+    if (is_all_zero(sizes))
+        made.op = generalize(op);
+    else if (!pack_op(call->context, op, sizes, ints_iota(loops), &made, call->why))
         return false;
     give(call, 0, made.op);
     return true;
@@ -268,7 +273,8 @@ static bool lower_unpacking(Call *call, Op *op)
 #define TRANSPOSE_BY " (`,` `transpose` `by` $transpose)?"
 
 const Binding layout_bindings[] = {
-    {"structured.pad_tiling_interface", .operands = "target:op padding_sizes:any*", .results = "op op",
+    {"structured.pad_tiling_interface", .operands = "target:op padding_sizes:any*",
+     .results = "op op",
      .attributes = "padding_values:array static_padding_sizes:sizes pad_to_multiple_of:flag",
      .format = "$target `to` (`padding_sizes` $static_padding_sizes)? ($pad_to_multiple_of)?",
      CONSUMING(pad_iteration_space)},

@@ -19,14 +19,6 @@ static Exprs one_per_loop(Exprs sizes, int loops)
     return sizes;
 }
 
-static bool is_all_zero(Exprs sizes)
-{
-    for (int i = 0; i < sizes.count; i++)
-        if (!expr_is(sizes.at[i], 0))
-            return false;
-    return true;
-}
-
 /* A size for each loop of the target, with 0 for those that the list leaves out. */
 static bool loop_sizes(Call *call, const char *name, Exprs *sizes)
 {
@@ -48,10 +40,15 @@ static void give_tiled(Call *call, Tiled tiled)
     }
 }
 
+static bool needs_no_loops(Op *op, Tiling tiling)
+{
+    return is_all_zero(tiling.sizes) || ints_find(static_values(tileable_of(op).extents), 0) >= 0;
+}
+
 static bool tile_and_give(Call *call, Tiling tiling)
 {
     Tiled tiled = {0};
-    if (is_all_zero(tiling.sizes))
+    if (needs_no_loops(call->target, tiling))
         PUSH(tiled.tiles, call->target);
     else if (!tile_op(call->context, call->target, tiling, &tiled, call->why))
         return false;
@@ -76,13 +73,12 @@ static bool tile_using_for(Call *call, Op *op)
     return tile_and_give(call, tiling);
 }
 
-static bool forall_tiling(Call *call, Exprs threads, Tiling *tiling)
+static void make_forall(Call *call, Exprs threads, Tiling *tiling)
 {
     tiling->mapping = script_attr(call->op, "mapping");
     if (tiling->mapping && !tiling->mapping->count)
         tiling->mapping = NULL;
     share_among_threads(call->target, is_all_zero(threads) ? (Exprs){0} : threads, tiling);
-    return true;
 }
 
 static bool tile_using_forall(Call *call, Op *op)
@@ -90,9 +86,11 @@ static bool tile_using_forall(Call *call, Op *op)
     (void)op;
     Tiling tiling = {0};
     Exprs threads;
-    return loop_sizes(call, "static_tile_sizes", &tiling.sizes) &&
-           loop_sizes(call, "static_num_threads", &threads) &&
-           forall_tiling(call, threads, &tiling) && tile_and_give(call, tiling);
+    if (!loop_sizes(call, "static_tile_sizes", &tiling.sizes) ||
+        !loop_sizes(call, "static_num_threads", &threads))
+        return false;
+    make_forall(call, threads, &tiling);
+    return tile_and_give(call, tiling);
 }
 
 static bool map_copy_to_threads(Call *call, Op *op)
@@ -161,9 +159,11 @@ static bool tile_reduction_using_forall(Call *call, Op *op)
     (void)op;
     Tiling tiling = {0};
     Exprs threads;
-    return loop_sizes(call, "tile_sizes", &tiling.sizes) &&
-           loop_sizes(call, "num_threads", &threads) && forall_tiling(call, threads, &tiling) &&
-           tile_partial_results(call, tiling);
+    if (!loop_sizes(call, "tile_sizes", &tiling.sizes) ||
+        !loop_sizes(call, "num_threads", &threads))
+        return false;
+    make_forall(call, threads, &tiling);
+    return tile_partial_results(call, tiling);
 }
 
 static bool extent_to_divide(Call *call, Expr **extent)
@@ -311,8 +311,8 @@ static bool fuse(Call *call, Op *op)
         !fusion_order(call, tiling.sizes.count, &tiling.order))
         return false;
     if (script_flag(call->op, "use_forall"))
-        forall_tiling(call, (Exprs){0}, &tiling);
-    if (is_all_zero(tiling.sizes) || !op->num_results)
+        make_forall(call, (Exprs){0}, &tiling);
+    if (needs_no_loops(op, tiling) || !op->num_results)
         return tile_and_give(call, tiling);
     Tiled tiled;
     Reach reach = script_flag(call->op, "apply_cleanup") ? THROUGH_VIEWS : DIRECT_PRODUCERS;

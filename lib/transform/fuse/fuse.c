@@ -118,7 +118,7 @@ bool fuse_function(Op *function, const Fusion *fusion)
 
 bool clone_into_loops(Op *producer, const Targets *into, Ops *copies, Diagnostic *why)
 {
-    if (!is_pure(producer))
+    if (!is_pure(producer) && producer->kind != BUFFERIZATION_ALLOC_TENSOR)
         return refuse(why, producer, "it has side effects, which a copy in the loop would repeat");
     const Block *home = target_round(into, producer);
     Map copy_in = {0};

@@ -18,7 +18,7 @@ Value *build_packed(Builder *at, Value *plain, Blocks blocks, Exprs sizes, Value
 {
     Value *empty = build_empty(at, sizes, plain->type->element);
     Value *filling = fill_value_of(plain);
-    if (filling && (!padding || padding == filling))
+    if (filling && !blocks.is_literal && (!padding || padding == filling))
         return build_fill(at, filling, empty);
     Values operands = VALUES(plain, empty);
     if (padding)
@@ -28,7 +28,7 @@ Value *build_packed(Builder *at, Value *plain, Blocks blocks, Exprs sizes, Value
     attrs = dictionary_with(attrs, "operandSegmentSizes",
                             dense_array_attr(32, INTS(1, 1, fixed - 2, operands.count - fixed)));
     Op *pack = build(at, LINALG_PACK, operands, TYPES(empty->type), attrs);
-    Value *constant = fold_constant_pack(pack);
+    Value *constant = blocks.is_literal ? NULL : fold_constant_pack(pack);
     return name_after(constant ? constant : result(pack, 0), plain, "_packed", "packed");
 }
 

@@ -173,6 +173,7 @@ bool pack_op(const Context *context, Op *op, Exprs sizes, Ints order, Packed *ma
     AffineMaps maps = {0};
     for (int i = 0; i < op->num_operands; i++) {
         Layout layout = layout_of(&self, i);
+        layout.blocks.is_literal = context->is_literal;
         PUSH(operands, build_operand(&self, i, layout, filler.values.at[i], made));
         PUSH(maps, layout.map);
     }

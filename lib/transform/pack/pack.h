@@ -39,6 +39,7 @@ int plain_uses(AffineMap *map, int64_t loop);
 typedef struct {
     Ints outer_dims, tiled_dims;
     Exprs tiles;
+    bool is_literal; /* a constant or a fill gets a linalg.pack too */
 } Blocks;
 
 /* Gives a packed constant or fill if `plain` is one, else the result of a linalg.pack. */

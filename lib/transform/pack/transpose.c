@@ -23,7 +23,7 @@ Blocks permuted_blocks(const Op *op, Ints order)
     Exprs tiles = extents_of(packing.packed);
     return (Blocks){ints_permuted(packing.outer_dims, (Ints){order.at, rank, 0}),
                     ints_permuted(packing.tiled_dims, inner),
-                    permuted((Exprs){tiles.at + rank, inner.count, 0}, inner)};
+                    permuted((Exprs){tiles.at + rank, inner.count, 0}, inner), .is_literal = true};
 }
 
 static Value *build_reordered(Builder *at, Value *packed, Ints order)

@@ -18,3 +18,5 @@ typedef struct {
 
 bool promote_operands(const Context *context, Op *op, Promotion how, Promoted *made,
                       Diagnostic *why);
+/* Gives the users of a tensor a copy that gets a buffer of its own. `memory_space` may be NULL. */
+bool promote_tensor(Value *tensor, Attr *memory_space, Value **promoted, Diagnostic *why);
