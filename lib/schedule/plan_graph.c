@@ -1,31 +1,48 @@
 /* The part of the plan that rewrites the whole graph, before any op is tiled. */
 #include "schedule/planner.h"
 
+#include "analysis/convolution.h"
 #include "target/cost.h"
+#include "transform/common/constants.h"
 
 /* Last first, so that positions stay. A convolution that the rewrite refuses simply stays direct.
  */
 static bool add_winograd(Planner *self)
 {
+    static const char in_bands[] =
+        "- fuse: {op: linalg.winograd_output_transform, nth: 0, sizes: [0, 0, 1], depth: 2}\n";
     Context context;
     if (!resolve_context(self->module, &context, self->error))
         return false;
     Candidates all = context.fp == FP_FAST ? structured_ops(self->module) : (Candidates){0};
-    bool may_band = !ops_of_kind(self->module, LINALG_WINOGRAD_OUTPUT).count;
+    /* Later steps could not tell the transforms that were given from those made here. */
+    bool is_first = !ops_of_kind(self->module, LINALG_WINOGRAD_OUTPUT).count;
     for (int i = all.count - 1; i >= 0; i--) {
         Op *op = all.at[i].op;
-        WinogradPlan plan = is_erased(op) ? WINOGRAD_NEVER : plan_winograd(context.target, op);
-        if (plan == WINOGRAD_NEVER)
+        Convolution conv;
+        if (is_erased(op) || !match_convolution(op, &conv, &(Diagnostic){0}))
             continue;
-        const char *step =
-            formatted("- rewrite: {%s, do: winograd, m: 4, r: 3}\n", match_for(all.at[i]));
-        if (add_steps(self, step, true) && plan == WINOGRAD_IN_BANDS && may_band &&
-            !add_steps(self,
-                       "- fuse: {op: linalg.winograd_output_transform, nth: 0, sizes: [0, 0, 1]}\n",
-                       true))
+        WinogradPlan plan =
+            plan_winograd(context.target, op, stems_from_constant(operand(op, conv.filter)));
+        if (!plan.m)
+            continue;
+        const char *step = formatted("- rewrite: {%s, do: winograd, m: %d, r: 3}\n",
+                                     match_for(all.at[i]), (int)plan.m);
+        if (!add_steps(self, step, true) || !is_first)
+            continue;
+        self->has_winograd = true;
+        if (plan.in_bands && !add_steps(self, in_bands, true))
             return false;
     }
     return true;
+}
+
+/* Loops for what follows to join. They come late, or fusion would draw the products into them. */
+static bool add_patches(Planner *self)
+{
+    return !self->has_winograd ||
+           add_steps(self, "- tile: {op: linalg.winograd_output_transform, sizes: [0, 0, 1, 1]}\n",
+                     true);
 }
 
 /* A step that the schedule keeps if it changes something, or a function that chooses steps. */
@@ -51,6 +68,7 @@ static const GraphStep graph_steps[] = {
     {.step = "fuse: {}"},
     {.step = "pack: {do: pairs}"},
     {.step = "rewrite: {do: merge-loops}"},
+    {.add = add_patches},
 };
 
 bool add_graph_steps(Planner *self)

@@ -9,7 +9,8 @@ typedef struct {
     Text *yaml;
     Schedule *schedule;
     Diagnostic *error;
-    bool has_applied; /* the last steps changed something */
+    bool has_applied;  /* the last steps changed something */
+    bool has_winograd; /* the plan has made Winograd transforms, and the input had none */
 } Planner;
 
 /* Steps that are not `always` wanted are left out of the schedule if they find nothing to do. */

@@ -48,10 +48,12 @@ bool plan_bands(const Target *target, FpMode fp, Op *last, Ints *sizes);
 /* The op is one that gets loops, which its neighbours then join. `memo` starts out empty. */
 bool is_tiled_by_plan(const Target *target, FpMode fp, Op *op, Map *memo);
 
-/* In bands of one row of tiles, if the transformed filter stays in cache from band to band. */
-typedef enum { WINOGRAD_NEVER, WINOGRAD_WHOLE, WINOGRAD_IN_BANDS } WinogradPlan;
+typedef struct {
+    int64_t m;     /* of F(m, 3), or 0 if the convolution is best left direct */
+    bool in_bands; /* of one row of tiles: the transformed filter stays in cache between them */
+} WinogradPlan;
 
-WinogradPlan plan_winograd(const Target *target, Op *op);
+WinogradPlan plan_winograd(const Target *target, Op *op, bool has_constant_filter);
 
 /* The number of threads per loop, or an empty list if the op is too small to share. */
 Ints plan_threads(const Target *target, FpMode fp, Op *op, int64_t threads);

@@ -6,6 +6,8 @@
 #include "support/integer.h"
 #include "target/cost.h"
 
+enum { SHORT_LOOP = 8 };
+
 int64_t packing_budget(const Target *target)
 {
     return target->l2_bytes / 2;
@@ -68,7 +70,9 @@ static Level plan_blocks(const Target *target, const Structured *s, const Vector
         }
     }
     int64_t width = assumed_size(extents.at[plan->lane_loop]);
-    int64_t least_width = min_int(2 * tile_width, round_up(width, plan->lanes));
+    /* The few steps of a window cut into uneven blocks, so a narrower block is tried first. */
+    int64_t least_tiles = outermost >= 0 && assumed_size(extents.at[outermost]) < SHORT_LOOP ? 1 : 2;
+    int64_t least_width = min_int(least_tiles * tile_width, round_up(width, plan->lanes));
     if (outermost >= 0 && depth * least_width > room && sequential % loop_bit(outermost) == 0) {
         int64_t extent = assumed_size(extents.at[outermost]), inner = depth / extent;
         blocks.sizes.at[outermost] = even_block(extent, room / max_int(least_width * inner, 1), 1);

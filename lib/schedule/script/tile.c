@@ -316,7 +316,7 @@ static bool fuse(Call *call, Op *op)
         return tile_and_give(call, tiling);
     Tiled tiled;
     Reach reach = script_flag(call->op, "apply_cleanup") ? THROUGH_VIEWS : DIRECT_PRODUCERS;
-    if (!tile_and_fuse(call->context, op, tiling, reach, &tiled, &(Ops){0}, call->why))
+    if (!tile_and_fuse(call->context, op, tiling, reach, INT64_MAX, &tiled, &(Ops){0}, call->why))
         return false;
     give_tiled(call, tiled);
     return true;

@@ -161,7 +161,10 @@ static void bufferize_call(Bufferizer *self, Op *op)
 static void bufferize_to_buffer(Bufferizer *self, Op *op)
 {
     Builder *at = builder_before(op);
-    Value *copy = give_copy(self, at, operand(op, 0), "the program may write to the buffer");
+    Value *tensor = operand(op, 0), *memref = storage_of(self, tensor).memref;
+    Value *copy = op_attr(op, "read_only") && is_constant_global(self->module, memref)
+                      ? memref
+                      : give_copy(self, at, tensor, "the program may write to the buffer");
     PUSH(self->replaced, result(op, 0));
     PUSH(self->replacements, build_shaped_cast(at, copy, result(op, 0)->type));
     drop(self, op);

@@ -287,3 +287,18 @@ Value *fold_to_constant(Value *value)
     replace_uses(value, folded);
     return folded;
 }
+
+static bool has_only_constants_behind(const Value *value, int *fuel)
+{
+    if (!value->op || value->op->kind == FUNC_CALL || --*fuel < 0)
+        return false;
+    for (int i = 0; i < value->op->num_operands; i++)
+        if (!has_only_constants_behind(operand(value->op, i), fuel))
+            return false;
+    return value->op->num_operands || constant_of(value) || value->op->kind == TENSOR_EMPTY;
+}
+
+bool stems_from_constant(const Value *value)
+{
+    return has_only_constants_behind(value, &(int){2 * MAX_DEPTH});
+}

@@ -12,3 +12,5 @@
 Attr *evaluate_constant(Value *value);
 /* Replaces the uses of a result by its constant, which is returned; else NULL. Its op stays. */
 Value *fold_to_constant(Value *value);
+/* A quick guess that `evaluate_constant` would succeed: only constants lie behind `value`. */
+bool stems_from_constant(const Value *value);

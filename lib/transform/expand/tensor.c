@@ -189,6 +189,22 @@ static void check_amounts(Op *pad, Exprs amounts)
                                 "the padding is negative");
 }
 
+/* With no reader left after the pad, its source can be computed in place, inside the border. */
+static void read_interior_instead(Op *pad, Value *padded, Slice interior)
+{
+    Value *source = operand(pad, 0), *view = NULL;
+    if (padded == source || !destination_of(source) || value_block(source) != pad->block ||
+        !has_static_shape(source->type))
+        return;
+    FOR_USES (use, source) {
+        Op *user = ancestor_in(pad->block, use->user);
+        if (!user || user->order <= pad->order)
+            continue;
+        view = view ? view : build_slice(builder_before(pad), padded, interior);
+        set_operand(use->user, use_index(use), view);
+    }
+}
+
 Value *expand_pad(Op *pad)
 {
     Builder *at = builder_before(pad);
@@ -214,7 +230,9 @@ Value *expand_pad(Op *pad)
     if (crops || !has_uniform_padding(pad))
         return replace_with_tensor(pad, build_varying_pad(pad, low, sizes));
     Value *padding = inline_block(op_body(pad), NO_VALUES, at).at[0];
-    return replace_with_tensor(pad, build_padded(at, source, low, sizes, padding));
+    Value *padded = build_padded(at, source, low, sizes, padding);
+    read_interior_instead(pad, padded, slice_at(low, extents_of(source)));
+    return replace_with_tensor(pad, padded);
 }
 
 /* Where the element at `position` of the slices of a gather or scatter is in the whole tensor. */

@@ -184,7 +184,7 @@ static void compose_slices_of(Value *value)
     }
 }
 
-bool tile_and_fuse(const Context *context, Op *root, Tiling tiling, Reach reach, Tiled *tiled,
+bool tile_and_fuse(const Context *context, Op *root, Tiling tiling, Reach reach, int64_t depth, Tiled *tiled,
                    Ops *fused, Diagnostic *why)
 {
     if (!root->num_results)
@@ -199,11 +199,16 @@ bool tile_and_fuse(const Context *context, Op *root, Tiling tiling, Reach reach,
             PUSH(outermost, tiled->loops.at[i]);
     Fusion fusion = {.multi_use = true, .keeps_loops = true};
     fusion.into = outermost.count ? targets_of(outermost) : NULL;
+    Map between = {0}; /* per producer, the ops on its way to the root */
     while (pending.count) {
         Op *producer = take_latest(&pending);
+        if (map_get_int(&between, producer) >= depth)
+            continue;
         Ops next = pending;
         next.capacity = 0;
         add_producers(producer, reach, &next);
+        for (int i = pending.count; i < next.count; i++)
+            map_put_int(&between, next.at[i], map_get_int(&between, producer) + 1);
         if (reach == THROUGH_VIEWS && has_trait(producer, STRUCTURED) && producer->num_results == 1)
             unite_shifted_slices(result(producer, 0));
         for (int i = 0; reach == THROUGH_VIEWS && i < producer->num_results; i++)

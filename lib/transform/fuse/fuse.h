@@ -67,8 +67,8 @@ bool fuse_producer(Op *producer, const Fusion *fusion, Ops *tiles, Diagnostic *w
 bool clone_into_loops(Op *producer, const Targets *into, Ops *copies, Diagnostic *why);
 /* Whether a reshape or a slice may stand between a producer and its user. */
 typedef enum { DIRECT_PRODUCERS, THROUGH_VIEWS } Reach;
-/* Tiles `root`, and computes its producers, and theirs, per tile. `fused` gets their copies. */
-bool tile_and_fuse(const Context *context, Op *root, Tiling tiling, Reach reach, Tiled *tiled,
+/* Tiles `root`, and computes its producers per tile, up to `depth` ops back, as `fused`. */
+bool tile_and_fuse(const Context *context, Op *root, Tiling tiling, Reach reach, int64_t depth, Tiled *tiled,
                    Ops *fused, Diagnostic *why);
 
 /* `fuse_all_bodies`, then every fusion into loops. Returns whether anything changed. */

@@ -9,6 +9,7 @@ typedef struct {
     bool multi_use;
     Strings sizes, loop_tags, distribute, procs, proc_ids;
     Ints interchange;
+    int64_t depth;
 } FuseOptions;
 
 static const Option options[] = {
@@ -17,6 +18,7 @@ static const Option options[] = {
            "also fuse producers that have other users, computing them again"),
     OPTION(FuseOptions, sizes, SIZES, "tile size per loop of the root; 0 leaves a loop alone"),
     OPTION(FuseOptions, interchange, ORDER, "order of the tile loops"),
+    OPTION(FuseOptions, depth, INT, "fuse only the producers up to this many ops before the root"),
     OPTION(FuseOptions, loop_tags, STRINGS, "tags for the loops made, outermost first"),
     OPTION(FuseOptions, distribute, STRINGS,
            "per parallel tile loop, how workers share it: cyclic, ge, eq or none"),
@@ -120,7 +122,7 @@ static bool tile_root(const Context *context, Op *op, const FuseOptions *chosen,
                      .loop_tags = chosen->loop_tags};
     return resolve_sizes(op, chosen->sizes, count, 0, &tiling.sizes, why) &&
            distribute_tiling(op, distribution_of(chosen, method), &tiling, why) &&
-           tile_and_fuse(context, op, tiling, THROUGH_VIEWS, &(Tiled){0}, &(Ops){0}, why);
+           tile_and_fuse(context, op, tiling, THROUGH_VIEWS, chosen->depth == UNSET ? INT64_MAX : chosen->depth, &(Tiled){0}, &(Ops){0}, why);
 }
 
 static bool apply_tile(const Context *context, Op *op, const void *given, Diagnostic *why)
@@ -203,7 +205,7 @@ static bool check(const void *given, Diagnostic *error)
 static const Row rows[] = {
     {"auto", "into multi-use", .wants = wants_function, .apply = apply_auto},
     {"consumer", "into", .wants = wants_structured, .apply = apply_consumer},
-    {"tile", "sizes! interchange loop-tags", .wants = wants_tensor_op, .apply = apply_tile,
+    {"tile", "sizes! interchange depth loop-tags", .wants = wants_tensor_op, .apply = apply_tile,
      .last_first = true},
     {"tile-distribute", "sizes! interchange loop-tags distribute procs proc-ids",
      .wants = wants_tensor_op, .apply = apply_distributed, .last_first = true},

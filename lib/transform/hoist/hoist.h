@@ -24,6 +24,8 @@ void hoist_accumulators(const Context *context, Op *function);
 
 /* Prefetches what an scf.for reads `distance` trips on; UNSET picks it by the stride. */
 bool prefetch_reads(Op *loop, int64_t distance, Diagnostic *why);
+/* While a function's loops reuse one block of a large constant, they prefetch the next. */
+bool prefetch_weights(const Context *context, Op *function, Diagnostic *why);
 /* Marks the stores that move along a buffer which the scf.for does not read. */
 bool mark_streaming_stores(Op *loop, Diagnostic *why);
 /* Moves allocations out of scf.for loops, and their deallocs after them. False if none moved. */

@@ -42,3 +42,8 @@ void hoist_tensor_places(Hoister *self);
 bool keep_in_loop(Hoister *self, const Op *op, const char *reason);
 /* Makes what is built next to the loop run only if the loop does. */
 void guard_loop(Hoister *self);
+
+enum { LINE_BYTES = 64 };
+typedef enum { PREFETCH_TO_L2 = 2, PREFETCH_TO_L1 = 3 } Locality;
+
+void build_prefetch(Builder *at, Value *memref, Exprs position, Locality locality);

@@ -9,7 +9,6 @@
 #include "transform/hoist/hoister.h"
 
 enum {
-    LINE_BYTES = 64,
     BYTES_AHEAD = 512, /* along a dense stream */
     TRIPS_AHEAD = 8,   /* at least, and where the stride is not known */
     MAX_DISTANCE = 1 << 20,
@@ -64,14 +63,21 @@ static bool is_new_line(Map *lines, Value *memref, Exprs position, int64_t per_l
     return is_new;
 }
 
+void build_prefetch(Builder *at, Value *memref, Exprs position, Locality locality)
+{
+    Values operands = VALUES(memref), indices = build_indices(at, position);
+    PUSH_ALL(operands, indices);
+    build(at, MEMREF_PREFETCH, operands, NO_TYPES,
+          ATTRS({"isWrite", bool_attr(false)}, {"isDataCache", bool_attr(true)},
+                {"localityHint", int_attr(integer_type(32), locality)}));
+}
+
 static void prefetch_box(Builder *at, const Touch *touch, Exprs offsets, Map *lines)
 {
     int64_t per_line = LINE_BYTES / storage_bytes(touch->whole->type->element);
     Ints counts = static_values(touch->box.sizes), place = ints_filled(counts.count, 0);
     for (int i = 0; i < counts.count; i++)
         counts.at[i] = ceil_div(max_int(counts.at[i], 1), i == counts.count - 1 ? per_line : 1);
-    Attr *hints = ATTRS({"isWrite", bool_attr(false)}, {"isDataCache", bool_attr(true)},
-                        {"localityHint", int_attr(integer_type(32), 3)});
     int budget = MAX_LINES;
     do {
         Exprs position = exprs_copy(offsets);
@@ -79,11 +85,8 @@ static void prefetch_box(Builder *at, const Touch *touch, Exprs offsets, Map *li
             int64_t steps = place.at[i] * (i == position.count - 1 ? per_line : 1);
             position.at[i] = expr_add(position.at[i], expr_times(touch->box.strides.at[i], steps));
         }
-        if (!is_new_line(lines, touch->whole, position, per_line))
-            continue;
-        Values operands = VALUES(touch->whole), indices = build_indices(at, position);
-        PUSH_ALL(operands, indices);
-        build(at, MEMREF_PREFETCH, operands, NO_TYPES, hints);
+        if (is_new_line(lines, touch->whole, position, per_line))
+            build_prefetch(at, touch->whole, position, PREFETCH_TO_L1);
     } while (--budget && ints_advance(place, counts));
 }
 

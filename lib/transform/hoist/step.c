@@ -72,10 +72,17 @@ static bool prefetch(const Context *context, Op *loop, const void *given, Diagno
     return (chosen->non_temporal && mark_streaming_stores(loop, why)) || has_prefetched;
 }
 
+static bool weights(const Context *context, Op *function, const void *given, Diagnostic *why)
+{
+    (void)given;
+    return prefetch_weights(context, function, why);
+}
+
 static const Row rows[] = {
     {"transfers", .wants = wants_function, .apply = transfers},
     {"tensor-transfers", .wants = wants_function, .apply = tensor_transfers},
     {"prefetch", "distance non-temporal", .wants = wants_innermost, .apply = prefetch},
+    {"prefetch-weights", .wants = wants_function, .apply = weights},
     {"broadcasts", .wants = wants_function, .apply = broadcasts},
     {"allocations", .wants = wants_function, .apply = allocations},
     {0},

@@ -7,6 +7,7 @@
 #include "ir/rewriter.h"
 #include "support/integer.h"
 #include "target/cost.h"
+#include "transform/common/constants.h"
 #include "transform/common/padding.h"
 #include "transform/common/size_checks.h"
 #include "transform/common/tags.h"
@@ -426,12 +427,6 @@ static bool reaches_convolution(const Value *value, int *fuel)
     return false;
 }
 
-static bool depends_on_constants(const Value *value, int fuel)
-{
-    return constant_of(value) || (fuel && value->op && value->op->num_operands &&
-                                  depends_on_constants(operand(value->op, 0), fuel - 1));
-}
-
 static double share_of_lanes(int64_t extent, int64_t lanes)
 {
     return (double)extent / (double)round_up(extent, lanes);
@@ -455,7 +450,7 @@ static bool pays(const Layouts *self, const Convolution *conv, bool moves_images
     Ints extents = {0};
     for (int loop = 0; loop < sizes.count; loop++)
         PUSH(extents, assumed_size(sizes.at[loop]));
-    bool has_constant_filter = depends_on_constants(operand(op, conv->filter), MAX_SEARCH);
+    bool has_constant_filter = stems_from_constant(operand(op, conv->filter));
     if (!moves_images)
         return has_constant_filter;
     return fills_lanes(self, conv, extents) &&

@@ -143,6 +143,19 @@ static Value *build_arranged(const Rewrite *self, int index, Ints loops)
     return build_expand_shape(self->at, value, a.groups, sizes);
 }
 
+/* And not cropped, so that it can be padded further in one go. */
+static bool is_padded_with_zeros(const Value *tensor)
+{
+    Op *pad = defined_by(tensor, TENSOR_PAD);
+    Bits bits;
+    if (!pad || !uniform_padding(pad) || !is_uniform_constant(uniform_padding(pad), &bits) || bits)
+        return false;
+    for (int dim = 0; dim < tensor->type->rank; dim++)
+        if (pad_high(pad).constants.at[dim] < 0)
+            return false;
+    return true;
+}
+
 /* Cut or padded with zeros to these sizes. */
 static Value *build_resized(Builder *at, Value *source, Exprs sizes)
 {
@@ -157,8 +170,15 @@ static Value *build_resized(Builder *at, Value *source, Exprs sizes)
     Exprs high = ZEROED(Exprs, sizes.count);
     for (int dim = 0; dim < sizes.count; dim++)
         high.at[dim] = expr_sub(sizes.at[dim], part.sizes.at[dim]);
+    Exprs low = part.offsets;
+    if (is_padded_with_zeros(source)) {
+        low = mixed_exprs(pad_low(source->op));
+        for (int dim = 0; dim < sizes.count; dim++)
+            high.at[dim] = expr_add(high.at[dim], mixed_exprs(pad_high(source->op)).at[dim]);
+        source = operand(source->op, 0);
+    }
     Value *zero = build_zero(at, source->type->element);
-    return result(build_pad(at, source, part.offsets, high, sizes, zero), 0);
+    return result(build_pad(at, source, low, high, sizes, zero), 0);
 }
 
 /* Of an image that whole tiles cover, or read if `with_overlap`. */

@@ -1,0 +1,156 @@
+/*
+ * A block of weights is read once from memory and then many times from cache, so its first reader
+ * waits and the others leave the bus idle. They fetch the next block instead, a little each trip.
+ */
+#include "analysis/bounds.h"
+#include "dialect/scf/build.h"
+#include "support/integer.h"
+#include "transform/common/build_index.h"
+#include "transform/common/reshapes.h"
+#include "transform/hoist/hoister.h"
+
+enum {
+    MIN_BLOCK_BYTES = 1 << 13,
+    MAX_LINES = 4, /* per trip */
+};
+
+/* The loops round a read: those that run through one block, inside those that repeat it. */
+typedef struct {
+    Value *weights;
+    Expr *start;    /* of the block, in elements */
+    int64_t size;   /* of the block */
+    Op *outermost;  /* of the loops */
+    Expr *progress; /* counts the trips of the innermost loop, */
+    int64_t trips;  /* up to this */
+} Sweep;
+
+static Expr *flat_position(const Op *read)
+{
+    Ints strides = dense_strides(shape_of(operand(read, 0)->type));
+    Expr *position = expr_constant(0);
+    for (int dim = 0; dim < strides.count; dim++)
+        position = expr_add(position, expr_times(index_of(operand(read, 1 + dim)), strides.at[dim]));
+    return position;
+}
+
+/* The number of trips of an scf.for with constant bounds; 0 for anything else. */
+static int64_t static_trips(const Op *loop)
+{
+    if (!loop || loop->kind != SCF_FOR || !is_index(for_index(loop)->type) ||
+        ints_find(static_values(indices_of(operand_range(loop, 0, FOR_BOUNDS))), DYNAMIC) >= 0)
+        return 0;
+    Expr *trips = trip_count(loop);
+    return expr_is_constant(trips) && trips->number < INT32_MAX ? max_int(trips->number, 0) : 0;
+}
+
+static void add_loop(Sweep *sweep, Op *loop)
+{
+    Expr *done = expr_sub(expr_value(for_index(loop)), index_of(for_lower(loop)));
+    Expr *trip = expr_binary(EXPR_FLOORDIV, done, index_of(for_step(loop)));
+    sweep->progress = expr_add(sweep->progress, expr_times(trip, sweep->trips));
+    sweep->trips = ints_product(INTS(sweep->trips, static_trips(loop)));
+    sweep->outermost = loop;
+}
+
+/* Each loop must go on where the loops inside it ended. */
+static bool extend_block(Sweep *sweep, Op *loop)
+{
+    Expr *index = expr_value(for_index(loop)), *lower = index_of(for_lower(loop));
+    Expr *first = expr_replace(sweep->start, index, lower);
+    Expr *second = expr_replace(sweep->start, index, expr_add(lower, index_of(for_step(loop))));
+    Expr *stride = expr_sub(second, first);
+    if (!expr_is_constant(stride) || stride->number <= 0 ||
+        (sweep->size && stride->number != sweep->size))
+        return false;
+    sweep->start = first;
+    sweep->size = ints_product(INTS(stride->number, static_trips(loop)));
+    add_loop(sweep, loop);
+    return true;
+}
+
+static bool find_sweep(Op *read, Sweep *sweep)
+{
+    *sweep = (Sweep){operand(read, 0), flat_position(read), .progress = expr_constant(0), .trips = 1};
+    Op *loop = op_parent(read);
+    for (; static_trips(loop) && !is_invariant_in(sweep->start, loop); loop = op_parent(loop))
+        if (!extend_block(sweep, loop))
+            return false;
+    int64_t trips_per_block = sweep->trips;
+    for (; static_trips(loop) && is_invariant_in(sweep->start, loop); loop = op_parent(loop))
+        add_loop(sweep, loop);
+    return sweep->size && sweep->trips > trips_per_block && sweep->trips < INT32_MAX;
+}
+
+/* The constant as one row of memory. */
+static Value *flat_buffer(Map *buffers, Value *weights)
+{
+    Value *flat = map_get(buffers, weights);
+    if (flat)
+        return flat;
+    Builder *at = builder_after(weights->op);
+    Type *type = weights->type;
+    Value *buffer = build_value(at, BUFFERIZATION_TO_BUFFER, VALUES(weights),
+                                memref_type(shape_of(type), type->element),
+                                ATTRS({"read_only", unit_attr()}));
+    flat = build_collapse_shape(at, buffer, LIST(DimGroups, Ints, ints_iota(type->rank)));
+    map_put(buffers, weights, name_after(flat, weights, "_flat", "weights"));
+    return flat;
+}
+
+static bool prefetch_next_block(const Context *context, Map *buffers, Op *read)
+{
+    Sweep sweep;
+    Type *type = operand(read, 0)->type;
+    int64_t bytes = storage_bytes(type->element), per_line = LINE_BYTES / bytes;
+    if (!find_sweep(read, &sweep) || sweep.size > element_count(type) / 2 ||
+        sweep.size * bytes < MIN_BLOCK_BYTES || sweep.size * bytes > context->target->l2_bytes)
+        return false;
+    int64_t per_trip = min_int(ceil_div(sweep.size, sweep.trips), MAX_LINES * per_line);
+    int64_t last_start = element_count(type) - per_trip * sweep.trips;
+    if (last_start < 0)
+        return false;
+    Value *flat = flat_buffer(buffers, sweep.weights);
+    Expr *next = expr_min(expr_plus(sweep.start, sweep.size), expr_constant(last_start));
+    next = expr_value(named(build_index(builder_before(sweep.outermost), next), "next_block"));
+    Builder *at = builder_before(read);
+    for (int64_t offset = 0; offset < per_trip; offset += per_line) {
+        Expr *position = expr_add(next, expr_plus(expr_times(sweep.progress, per_trip), offset));
+        build_prefetch(at, flat, EXPRS(position), PREFETCH_TO_L2);
+    }
+    return true;
+}
+
+static Attr *stored_weights(const Value *value)
+{
+    Attr *constant = is_tensor(value->type) && !value->type->layout ? constant_of(value) : NULL;
+    return constant && constant->kind == ATTR_ELEMENTS && constant->count > 1 ? constant : NULL;
+}
+
+static int64_t bytes_of_weights(Op *function)
+{
+    Ops constants = ops_of_kind(function, ARITH_CONSTANT);
+    int64_t total = 0;
+    for (int i = 0; i < constants.count; i++) {
+        Attr *weights = stored_weights(result(constants.at[i], 0));
+        total += weights ? (int64_t)weights->count * storage_bytes(weights->type->element) : 0;
+    }
+    return total;
+}
+
+bool prefetch_weights(const Context *context, Op *function, Diagnostic *why)
+{
+    if (function->kind != FUNC_FUNC)
+        return refuse(why, function, "expected a function, found %s", function->name);
+    if (bytes_of_weights(function) <= 4 * context->target->l2_bytes)
+        return refuse(why, function, "its constants are small enough to stay in cache");
+    Map buffers = {0}, seen = {0};
+    Ops reads = ops_of_kind(function, VECTOR_TRANSFER_READ);
+    for (int i = 0; i < reads.count; i++) {
+        Op *read = reads.at[i];
+        if (stored_weights(operand(read, 0)) && !map_get(&seen, read->block) &&
+            prefetch_next_block(context, &buffers, read))
+            map_put(&seen, read->block, read);
+    }
+    return seen.count ||
+           refuse(why, function, "no loop reads a constant in blocks that it then reuses");
+}
