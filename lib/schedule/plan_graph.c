@@ -53,6 +53,8 @@ typedef struct {
 
 static const GraphStep graph_steps[] = {
     {.step = "rewrite: {do: to-tensors}"},
+    {.step = "rewrite: {do: inline}"},
+    {.step = "rewrite: {do: arith-to-generic}"},
     {.step = "rewrite: {do: decompose-interface}"},
     {.step = "rewrite: {do: erase-outputs}"},
     {.step = "fuse: {do: reshapes}"},

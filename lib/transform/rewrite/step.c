@@ -2,8 +2,9 @@
 #include "dialect/linalg/winograd.h"
 #include "transform/expand/expand.h"
 #include "transform/rewrite/conv/conv.h"
-#include "transform/rewrite/graph/weights.h"
 #include "transform/rewrite/folds.h"
+#include "transform/rewrite/graph/open_ops.h"
+#include "transform/rewrite/graph/weights.h"
 #include "transform/rewrite/rewrite.h"
 
 enum { VIA_RESHAPES, VIA_SLICES };
@@ -145,7 +146,8 @@ WANTS(wants_memrefs, works_on_memrefs(op))
 WANTS(wants_softmax, op->kind == LINALG_SOFTMAX)
 WANTS(wants_matmul, has_trait(op, STRUCTURED) && is_matmul(op))
 WANTS(wants_flattenable, has_trait(op, STRUCTURED) && structured_of(op).num_loops > 1)
-WANTS(wants_rearranged_input, has_trait(op, STRUCTURED) && (reads_rearranged(op) || transposes_product(op)))
+WANTS(wants_rearranged_input,
+      has_trait(op, STRUCTURED) && (reads_rearranged(op) || transposes_product(op)))
 WANTS(wants_several_results, has_trait(op, STRUCTURED) && op->num_results > 1)
 WANTS(wants_asserting, has_trait(op, STRUCTURED) && ops_of_kind(op, CF_ASSERT).count)
 WANTS(wants_row_test, tests_for_masked_rows(op))
@@ -239,6 +241,23 @@ static bool apply_bubble_slice(const Context *context, Op *op, const void *given
         return call;                                                                               \
     }
 
+/* Looked up once for each module that a step meets. */
+static const Symbols *symbols_round(const Context *context, const Op *op)
+{
+    Op *module = enclosing(op, BUILTIN_MODULE);
+    if (!map_get(context->shared, module)) {
+        Symbols symbols = symbols_of(module);
+        map_put(context->shared, module, arena_copy(&symbols, sizeof symbols));
+    }
+    return map_get(context->shared, module);
+}
+
+WANTS(wants_elementwise_call,
+      op->kind == FUNC_CALL && calls_elementwise_function(symbols_round(context, op), op))
+WANTS(wants_tensor_arithmetic, has_trait(op, ELEMENTWISE) && is_tensor(result(op, 0)->type))
+
+CALLING_ROW(apply_inline, inline_call(symbols_round(context, op), op, why))
+CALLING_ROW(apply_arith_to_generic, convert_tensor_arithmetic(op, why))
 CALLING_ROW(apply_channels_last, put_channels_last(context, op, why))
 CALLING_ROW(apply_hoist_broadcast, hoist_broadcast_work(op, why))
 CALLING_ROW(apply_fold_scale, fold_scale(context, op, why))
@@ -251,6 +270,8 @@ static const Row rows[] = {
     {"winograd", "m! r!", .wants = wants_convolution, .apply = apply_winograd},
     {"decompose-winograd", "", .wants = wants_winograd_op, .apply = apply_decompose_winograd},
     {"transpose-conv", "", .wants = wants_convolution, .apply = apply_transpose_conv},
+    {"inline", "", .wants = wants_elementwise_call, .apply = apply_inline},
+    {"arith-to-generic", "", .wants = wants_tensor_arithmetic, .apply = apply_arith_to_generic},
     {"channels-last", "", .wants = wants_function, .apply = apply_channels_last},
     {"hoist-broadcast", "", .wants = wants_generic, .apply = apply_hoist_broadcast},
     {"fold-scale", "", .wants = wants_structured, .apply = apply_fold_scale},

@@ -17,8 +17,8 @@
 #include "transform/rewrite/rewrite.h"
 
 enum {
-    MAX_SEARCH = 24,      /* ops between two convolutions of a chain */
-    MIN_LONE_DEPTH = 64,  /* products per output that pay for two conversions */
+    MAX_SEARCH = 24,     /* ops between two convolutions of a chain */
+    MIN_LONE_DEPTH = 64, /* products per output that pay for two conversions */
 };
 
 /* A tensor in another layout: dim i of `value` is its dim `order[i]`. */
@@ -94,10 +94,8 @@ static Value *build_arranged_broadcast(Op *op, Ints order)
 static Value *build_without_copy(Layouts *self, Op *user, Value *value, Ints order)
 {
     Builder *at = builder_before(user);
-    Bits bits;
-    if (constant_of(value) && attr_is_splat(constant_of(value), &bits))
-        return build_splat_constant(
-            at, with_shape(value->type, ints_permuted(shape_of(value->type), order)), bits);
+    if (constant_of(value) && constant_of(value)->count == 1 && is_float(value->type->element))
+        return build_fill_like(at, value, permuted(extents_of(value), order));
     if (defined_by(value, TENSOR_EMPTY))
         return build_empty(at, permuted(extents_of(value), order), value->type->element);
     if (defined_by(value, TENSOR_PAD) && !defined_by(operand(value->op, 0), TENSOR_PAD))
@@ -122,7 +120,8 @@ static Value *arranged(Layouts *self, Op *user, Value *value, Ints order)
         return copy->value;
     Value *made = build_without_copy(self, user, value, order);
     if (!made)
-        made = name_after(build_transposed_tensor(builder_before(user), value, order), value, "_t", NULL);
+        made = name_after(build_transposed_tensor(builder_before(user), value, order), value, "_t",
+                          NULL);
     Type *type = with_shape(value->type, ints_permuted(shape_of(value->type), order));
     made = build_shaped_cast(builder_before(user), made, type);
     set_twin(&self->copies, value, (Twin){made, order});
@@ -186,10 +185,10 @@ static AffineMap *moved_map(const Layouts *self, const Structured *s, int index)
 
 /* How a structured op is to be laid out. */
 typedef struct {
-    Ints loops; /* as they are to be nested, which is the order of most operands' dims too */
-    int filter; /* the operand, or -1, */
+    Ints loops;        /* as they are to be nested, which is the order of most operands' dims too */
+    int filter;        /* the operand, or -1, */
     Ints filter_loops; /* that has this order instead */
-    LoopSet streamed; /* inputs that lack one of these loops are small, and stay as they are */
+    LoopSet streamed;  /* inputs that lack one of these loops are small, and stay as they are */
 } Arrangement;
 
 static Ints order_of_operand(const Layouts *self, const Structured *s, int index,
@@ -234,8 +233,7 @@ static void rewrite_structured(Layouts *self, const Structured *s, const Arrange
             PUSH(parallel, loops.at[i]);
     if (!interchange_op(self->context, made, loops, &made, &(Diagnostic){0}))
         interchange_op(self->context, made, parallel, &made, &(Diagnostic){0});
-    if (op->kind != LINALG_GENERIC)
-        specialize(self->context, made, &made, &(Diagnostic){0});
+    made = named_if(self->context, op->kind != LINALG_GENERIC, made);
     for (int i = 0; i < op->num_results; i++)
         replace_result(self, result(op, i), (Twin){result(made, i), orders.at[s->num_inputs + i]});
     erase_op(op);
@@ -243,7 +241,8 @@ static void rewrite_structured(Layouts *self, const Structured *s, const Arrange
 
 static Arrangement arrange_convolution(const Layouts *self, const Convolution *conv)
 {
-    AffineMap *image = moved_map(self, &conv->s, conv->image), *filter = conv->s.maps.at[conv->filter];
+    AffineMap *image = moved_map(self, &conv->s, conv->image),
+              *filter = conv->s.maps.at[conv->filter];
     Arrangement plan = {.filter = conv->filter, .streamed = conv->spatial};
     LoopSet outer[] = {conv->batch,   conv->spatial, conv->depth,
                        conv->filters, conv->window,  conv->channels};
@@ -283,7 +282,8 @@ static Arrangement arrange_follower(const Layouts *self, const Structured *s, in
     if (is_product(s) && s->num_inputs == 2 && leader < 2 &&
         (loops_in(map->results[map->count - 1]) & sequential)) {
         plan.filter = !leader;
-        add_loops(&plan.filter_loops, s->maps.at[plan.filter], loops_of_operand(s, leader) & output);
+        add_loops(&plan.filter_loops, s->maps.at[plan.filter],
+                  loops_of_operand(s, leader) & output);
         add_loops(&plan.filter_loops, map, sequential);
         add_loops(&plan.filter_loops, s->maps.at[plan.filter], output);
         add_loops(&plan.loops, LAST(s->maps), output);

@@ -4,13 +4,6 @@
 #include "transform/rewrite/conv/parts.h"
 #include "transform/rewrite/rewrite.h"
 
-/* A named op stays one if the new form has a name. */
-static Op *named_if(const Context *context, bool was_named, Op *generic)
-{
-    Op *named;
-    return was_named && specialize(context, generic, &named, &(Diagnostic){0}) ? named : generic;
-}
-
 static const Slide *find_unit_slide(const Convolution *conv)
 {
     Exprs extents = loop_extents(&conv->s);

@@ -3,6 +3,7 @@
 #include "dialect/arith/build.h"
 #include "transform/common/constants.h"
 #include "transform/common/tags.h"
+#include "transform/rewrite/rewrite.h"
 
 bool match_tensor_convolution(Op *op, Convolution *conv, Diagnostic *why)
 {
@@ -86,4 +87,10 @@ Value *build_fill_like(Builder *at, Value *init, Exprs sizes)
             scalar = operand(fill, 0);
     }
     return scalar ? build_fill(at, scalar, build_empty(at, sizes, element)) : NULL;
+}
+
+Op *named_if(const Context *context, bool was_named, Op *generic)
+{
+    Op *named;
+    return was_named && specialize(context, generic, &named, &(Diagnostic){0}) ? named : generic;
 }

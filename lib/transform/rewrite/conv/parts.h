@@ -21,3 +21,5 @@ Value *build_transposed_tensor(Builder *at, Value *source, Ints order);
 Value *build_rearranged(Builder *at, Value *source, Ints order, Type *element);
 /* If `init` is filled with one value, a tensor of `sizes` that is too; else NULL. */
 Value *build_fill_like(Builder *at, Value *init, Exprs sizes);
+/* A named op stays one if the new form has a name. */
+Op *named_if(const Context *context, bool was_named, Op *generic);
