@@ -145,7 +145,7 @@ same_for() {
 
 @test "pad: a tile pads a slice, or is filled if it is all padding" {
     tile pad --do pad --sizes 4,5 --set-tag edge
-    has scf.for scf.if tensor.extract_slice tensor.pad '"edge"' else linalg.fill
+    has scf.for scf.if linalg.fill else tensor.extract_slice tensor.pad '"edge"'
     for shape in 0x5 1x5; do
         assert_same_results "$ops" out.mlir --entry pad --shape $shape
     done
