@@ -80,3 +80,13 @@ END
     fails_with 2 "unexpected argument 'c.mlir'" ir-bench a.mlir b.mlir c.mlir
     fails_with 2 "only one input can be standard input" ir-bench - -
 }
+
+@test "large constants reach a runner with the program, and count as bytes" {
+    python3 - >in.mlir <<'END'
+t = "tensor<5000xf32>"
+print(f"func.func @f(%x: {t}) -> {t} {{")
+print(f"%w = arith.constant dense<{[float(i) for i in range(5000)]}> : {t}")
+print(f"%y = arith.addf %x, %w : {t}\nreturn %y : {t} }}")
+END
+    bench --json --no-peak --runner 'cd / && env' in.mlir | holds "r['bytes'] == 60000 and r['flops'] == 5000"
+}

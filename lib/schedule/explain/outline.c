@@ -258,7 +258,7 @@ void write_outline(Text *out, const Context *context, Op *function, Numbers *num
     outline_regions(&self, function);
     if (work.element)
         extend_line(&self, line,
-                    formatted(": %s%.0f flops, mostly %s", work.is_estimate ? "at least " : "",
+                    formatted(": %s%.0f flops, mostly %s", work.is_estimate ? "about " : "",
                               work.flops, type_text(work.element)));
     if (self.footprints.accesses.count)
         extend_line(&self, line, formatted("; touches %s", footprint_text(&self, 0, 0)));

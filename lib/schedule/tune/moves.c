@@ -84,7 +84,11 @@ static bool change_register_tile(const Mover *m)
     }
     int64_t row = one_of(m, rows.count && below(m, 4) ? rows : others);
     int64_t most = max_int((m->target->registers - vectors - 1) / vectors, 1);
-    if (row >= 0) {
+    if (row >= 0 && !m->site->sequential && m->site->vectors.tile.sizes.at[row] == lanes) {
+        /* An operand is transposed, in squares. */
+        set_size(m, tile_of(m), row, (1 + below(m, 2)) * lanes);
+        set_size(m, tile_of(m), lane, (1 + below(m, 2)) * lanes);
+    } else if (row >= 0) {
         most = min_int(most, m->site->extents.at[row]);
         int64_t least = m->site->vectors.has_reuse ? (most + 1) / 2 : 1;
         set_size(m, tile_of(m), row, least + below(m, most - least + 1));
