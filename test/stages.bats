@@ -1,4 +1,5 @@
 # ir-compile --check and --dump.
+# shellcheck disable=SC2016
 load helpers/common
 
 export CFLAGS="${CFLAGS:-} -O0"

@@ -1,4 +1,5 @@
 # ir-tune. Wrappers round the compiler and the runs decide which candidates are slow, wrong or dead.
+# shellcheck disable=SC2016
 load helpers/common
 
 setup() {
@@ -62,13 +63,13 @@ tune_one() {
 @test "candidates that crash, hang or give other results are dropped" {
     wrapper runner '
         [ "$1" != sh ] || exit 1 # as an emulator would
-        case $n in 2) kill -SEGV $$ ;; 3) echo $$ >"$HERE/hung"; exec sleep 600 ;; esac
+        case $n in 2) kill -SEGV $$ ;; 3) trap "touch ended; exit" TERM; sleep 600 & wait ;; esac
         exec "$@"'
     WRONG_BUILD=3 ir-tune -v --no-cache --trials 3 --timeout 1 --runner ./runner in.mlir >tuned.yaml 2>log
     grep '3 candidates, of which 2 failed and 1 were wrong' tuned.yaml
     grep 'did not end within 1 s' log
     grep 'warning: dropped a candidate with another result: @kernel differs' log
-    run -1 kill -0 "$(cat hung)"
+    [ -e ended ]
     steps_of tuned.yaml | diff planned.yaml -
 }
 

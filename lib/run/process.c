@@ -146,14 +146,17 @@ double seconds_now(void)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-/* False if the child is still running at the deadline, or at an interruption that is heeded. */
-static bool wait_until(pid_t pid, double deadline, bool heeds_interruption, int *status)
+static void pause_briefly(void)
 {
-    while (!waitpid(pid, status, WNOHANG)) {
-        if (seconds_now() > deadline || (heeds_interruption && interruption))
+    nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
+}
+
+/* False if the child is still running at the deadline, or at an interruption. */
+static bool wait_until(pid_t pid, double deadline, int *status)
+{
+    for (; !waitpid(pid, status, WNOHANG); pause_briefly())
+        if (seconds_now() > deadline || interruption)
             return false;
-        nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
-    }
     return true;
 }
 
@@ -161,10 +164,13 @@ static bool wait_until(pid_t pid, double deadline, bool heeds_interruption, int 
 static void end_group(pid_t leader)
 {
     kill(-leader, SIGTERM);
-    bool has_ended = wait_until(leader, seconds_now() + 0.5, false, NULL);
+    for (double deadline = seconds_now() + 0.5; seconds_now() < deadline; pause_briefly()) {
+        waitpid(leader, NULL, WNOHANG);
+        if (kill(-leader, 0))
+            return;
+    }
     kill(-leader, SIGKILL);
-    if (!has_ended)
-        waitpid(leader, NULL, 0);
+    waitpid(leader, NULL, 0);
 }
 
 /* A child with a time limit leads a process group. */
@@ -172,7 +178,7 @@ static const char *await_child(pid_t pid, double seconds)
 {
     int status = 0;
     child = seconds > 0 ? -pid : pid;
-    bool has_ended = seconds > 0 ? wait_until(pid, seconds_now() + seconds, true, &status)
+    bool has_ended = seconds > 0 ? wait_until(pid, seconds_now() + seconds, &status)
                                  : waitpid(pid, &status, 0) == pid;
     if (!has_ended && seconds > 0)
         end_group(pid);

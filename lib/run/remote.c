@@ -93,7 +93,7 @@ static const char *run_by_script(const char *runner, RunFiles files, Strings wor
         write_script(&script, files, words, &error)
             ? send_script(runner, &script, (ProcessOptions){.seconds = seconds}, &reply)
             : error.message;
-    if (!ending) {
+    if (!ending && reply.bytes) {
         char *end;
         size_t printed = strtoull(reply.bytes, &end, 10);
         size_t rest = reply.length - (size_t)(end - reply.bytes);

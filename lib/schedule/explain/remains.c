@@ -31,7 +31,7 @@ static int try_vectorizing(const Context *context, Op *module)
     int taken = 0;
     for (int i = 0; i < ops.count; i++) {
         Op *op = ops.at[i];
-        Diagnostic why;
+        Diagnostic why = {0};
         if (is_erased(op))
             continue;
         if (op->kind == LINALG_SOFTMAX)

@@ -150,7 +150,7 @@ static bool time_round(const Search *self, Contender *const *field, int count, d
  */
 static bool wins(const Search *self, Contender *const *field, int count, int rounds, double margin)
 {
-    double best[] = {INFINITY, INFINITY, INFINITY}, seconds[COUNT_OF(best)];
+    double best[] = {INFINITY, INFINITY, INFINITY}, seconds[COUNT_OF(best)] = {0};
     int won = 0, lost = 0;
     for (int attempt = 0; attempt < 2 * rounds && won + lost < rounds && 2 * lost < rounds;
          attempt++) {
