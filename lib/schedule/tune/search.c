@@ -5,6 +5,7 @@
  */
 #include "schedule/tune/search.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +20,7 @@
 #include "support/display.h"
 #include "transform/common/tags.h"
 
-enum { DUEL_ROUNDS = 3, FINAL_ROUNDS = 7, ATTEMPTS = 3, MOST_REPEATS = 2000 };
+enum { DUEL_ROUNDS = 3, FINAL_ROUNDS = 7, LARGEST_FIELD = 3, ATTEMPTS = 3, MOST_REPEATS = 2000 };
 #define ROUND_SECONDS 0.02
 #define PROMISING 1.03   /* times the best so far */
 #define LEAST_GAIN 0.99  /* to replace the best so far */
@@ -150,7 +151,8 @@ static bool time_round(const Search *self, Contender *const *field, int count, d
  */
 static bool wins(const Search *self, Contender *const *field, int count, int rounds, double margin)
 {
-    double best[] = {INFINITY, INFINITY, INFINITY}, seconds[COUNT_OF(best)] = {0};
+    assert(count <= LARGEST_FIELD);
+    double best[LARGEST_FIELD] = {0}, seconds[LARGEST_FIELD] = {0};
     int won = 0, lost = 0;
     for (int attempt = 0; attempt < 2 * rounds && won + lost < rounds && 2 * lost < rounds;
          attempt++) {
@@ -158,7 +160,7 @@ static bool wins(const Search *self, Contender *const *field, int count, int rou
             continue;
         bool is_first = true;
         for (int i = 0; i < count; i++) {
-            best[i] = fmin(best[i], seconds[i]);
+            best[i] = won + lost ? fmin(best[i], seconds[i]) : seconds[i];
             is_first &= !i || seconds[0] < seconds[i];
         }
         won += is_first;
