@@ -52,17 +52,15 @@ def load_transformers(name: str) -> Model:
         size = getattr(config, "image_size", 224)
         return (torch.randn(1, config.num_channels, size, size),)
 
-    def tokens(_: int) -> Inputs:
-        return (torch.randint(config.vocab_size, (1, TOKENS)),)
-
-    def padded_tokens(trial: int) -> Inputs:
-        return *tokens(trial), (torch.arange(TOKENS) < TOKENS - 37 * trial).long()[None]
+    # Even a causal model gets a mask: without one it looks for packed sequences, with a
+    # cumulative sum that torch-mlir does not lower to linalg.
+    def tokens(trial: int) -> Inputs:
+        is_text = torch.arange(TOKENS) < TOKENS - 37 * trial
+        return torch.randint(config.vocab_size, (1, TOKENS)), is_text.long()[None]
 
     if model.main_input_name == "pixel_values":
         return FirstOutput(model, "pixel_values"), image
-    if model.can_generate():
-        return FirstOutput(model, "input_ids"), tokens
-    return FirstOutput(model, "input_ids", "attention_mask"), padded_tokens
+    return FirstOutput(model, "input_ids", "attention_mask"), tokens
 
 
 def load(name: str) -> tuple[torch.nn.Module, list[Inputs]]:

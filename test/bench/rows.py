@@ -65,6 +65,18 @@ STANDARD = [
     ),
 ]
 
+# What the chart calls the groups whose names need the manual.
+CAPTIONS = {
+    "saturated": "libraries near the peak",
+    "ragged": "small, odd or fused",
+    "3x3 with --fp fast": "3x3 convolution, --fp fast",
+    "dynamic sizes": "gemm, dynamic sizes",
+    "transposed operands": "gemm, transposed",
+    "memrefs": "gemm on memrefs",
+    "f64": "gemm in f64",
+    "i8 against our f32": "i8 gemm, against our f32",
+}
+
 # The rows of a run on several threads: large, and each one call of some peer.
 LARGE = Group(
     "threads",

@@ -6,7 +6,7 @@ import sys
 import chart
 import contestants
 from race import Race, all_sound, microseconds, print_summary, print_versions, ratio_text
-from rows import LARGE, Group, Row, select_rows
+from rows import CAPTIONS, LARGE, Group, Row, select_rows
 from settings import OPENMP, OUT, THREADS
 
 OURS = ["ours", "clang", "pipe", "yaml"]
@@ -97,7 +97,7 @@ def draw_chart(groups: dict[Group, list[Race]]) -> None:
     for group, races in groups.items():
         ratios = [ratio for race in races if (ratio := race.ratio("ours", rival_in(race, group)))]
         if ratios and group.rows:
-            bars[group.name] = ratios
+            bars[CAPTIONS.get(group.name, group.name)] = ratios
     if bars:
         path = OUT / "chart.svg"
         path.write_text(chart.draw(bars, THREADS))
