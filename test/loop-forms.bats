@@ -66,6 +66,23 @@ EOF
     fails_with 1 "uses the other's result" ir-fuse --do sibling --tag first in.mlir
 }
 
+@test "a sibling does not move above an assertion" {
+    ir-tile --sizes 3 --loop-tags rows pair.mlir | sed '/%q = scf.for/i %ok = arith.constant true\ncf.assert %ok, "sizes"' >in.mlir
+    cat >up.mlir <<'EOF'
+!op = !transform.any_op
+transform.named_sequence @__transform_main(%root: !op) {
+  %loops = transform.structured.match ops{["scf.for"]} in %root : (!op) -> !op
+  %p, %q = transform.split_handle %loops : (!op) -> (!op, !op)
+  %both = transform.loop.fuse_sibling %q into %p : (!op, !op) -> !op
+  transform.yield
+}
+EOF
+    fails_with 1 "before this check" ir-transform --script up.mlir in.mlir
+    sed 's/%q into %p/%p into %q/' up.mlir >down.mlir
+    transforms in.mlir ir-transform --script down.mlir
+    [ "$(count 'scf.for ' out.mlir)" -eq 1 ]
+}
+
 @test "jam fuses the unrolled inner loops, unless one row feeds the next" {
     transforms nest.mlir ir-unroll --do jam --factor 2
     [ "$(count scf.for out.mlir)" -eq 4 ]

@@ -90,6 +90,27 @@ EOF
     [ "$(count scf.for out.mlir)" -eq 1 ]
 }
 
+@test "affine loops are coalesced and unrolled as scf loops" {
+    cat >in.mlir <<'EOF'
+func.func @f(%m: memref<3x5xi32>) {
+  affine.for %i = 0 to 3 {
+    affine.for %j = 1 to 5 {
+      %x = affine.load %m[%i, %j - 1] : memref<3x5xi32>
+      affine.store %x, %m[%i, %j] : memref<3x5xi32>
+    }
+  } {outer}
+  return
+}
+EOF
+    applies <<'EOF'
+%i = ! structured.match attributes {outer} in %f : (!op) -> !op
+%one = ! loop.coalesce %i : (!op) -> !op
+! loop.unroll %one {factor = 2} : !op
+EOF
+    [ "$(count 'scf.for\|affine.for' out.mlir)" -eq 1 ]
+    [ "$(count memref.store out.mlir)" -eq 2 ]
+}
+
 @test "passes run by name, and promotion and loops follow bufferization" {
     applies <<'EOF'
 %tile, %i = ! structured.tile_using_for %mm tile_sizes [4] : (!op) -> (!op, !op)

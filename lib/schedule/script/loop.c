@@ -2,6 +2,7 @@
 #include "schedule/script/patterns.h"
 #include "transform/canonicalize/simplify.h"
 #include "transform/common/parallel.h"
+#include "transform/expand/expand.h"
 #include "transform/fuse/sibling.h"
 #include "transform/hoist/hoist.h"
 #include "transform/lower_loops/lower_loops.h"
@@ -29,16 +30,26 @@ static bool read_factor(Call *call, int64_t *factor)
            definite(call, "the factor must be from 1 to 2^31 - 1");
 }
 
+static Op *as_scf_loop(Op *loop)
+{
+    if (loop->kind != AFFINE_FOR)
+        return loop;
+    loop = expand_affine_nest(loop);
+    hoist_all_invariants(loop); /* the bounds of the inner loops, so that a nest stays perfect */
+    return loop;
+}
+
 static bool unroll(Call *call, Op *loop)
 {
     int64_t factor;
-    return read_factor(call, &factor) && unroll_loop(loop, factor, &(Unrolled){0}, call->why);
+    return read_factor(call, &factor) &&
+           unroll_loop(as_scf_loop(loop), factor, &(Unrolled){0}, call->why);
 }
 
 static bool jam(Call *call, Op *loop)
 {
     int64_t factor;
-    return read_factor(call, &factor) && unroll_and_jam(loop, factor, call->why);
+    return read_factor(call, &factor) && unroll_and_jam(as_scf_loop(loop), factor, call->why);
 }
 
 static bool inline_if_single(Call *call, Op *loop)
@@ -51,7 +62,7 @@ static bool inline_if_single(Call *call, Op *loop)
 
 static bool coalesce(Call *call, Op *loop)
 {
-    if (!coalesce_loops(loop, &loop, call->why))
+    if (!coalesce_loops(as_scf_loop(loop), &loop, call->why))
         return false;
     give(call, 0, loop);
     return true;
@@ -155,7 +166,8 @@ static bool hoist_vectors(Call *call, Op *root)
 }
 
 const Binding loop_bindings[] = {
-    {"loop.peel", .results = "op op", .attributes = "peel_front:flag fail_if_already_divisible:flag", CONSUMING(peel)},
+    {"loop.peel", .results = "op op",
+     .attributes = "peel_front:flag fail_if_already_divisible:flag", CONSUMING(peel)},
     {"loop.unroll", .attributes = "factor:int!", CONSUMING(unroll)},
     {"loop.unroll_and_jam", .attributes = "factor:int!", CONSUMING(jam)},
     {"loop.promote_if_one_iteration", CONSUMING(inline_if_single)},
@@ -167,9 +179,12 @@ const Binding loop_bindings[] = {
     {"loop.fuse_sibling", .operands = "target:op source:op", .results = "op",
      .format = "$target `into` $source", .consumes = 2, .apply = fuse_siblings},
     {"loop.hoist_loop_invariant_subsets", .each = hoist_loop_subsets},
-    {"scf.take_assumed_branch", .attributes = "take_else_branch:flag", .format = "$target ($take_else_branch)?", .each = take_branch},
+    {"scf.take_assumed_branch", .attributes = "take_else_branch:flag",
+     .format = "$target ($take_else_branch)?", .each = take_branch},
     {"structured.convert_to_loops", .results = "op", CONSUMING(convert_to_loops)},
-    {"structured.hoist_redundant_vector_transfers", .results = "op", CONSUMING(hoist_vectors), .data = &(const Hoisting){HOIST_MEMREFS}},
-    {"structured.hoist_redundant_vector_broadcasts", .results = "op", CONSUMING(hoist_vectors), .data = &(const Hoisting){HOIST_BROADCASTS}},
+    {"structured.hoist_redundant_vector_transfers", .results = "op", CONSUMING(hoist_vectors),
+     .data = &(const Hoisting){HOIST_MEMREFS}},
+    {"structured.hoist_redundant_vector_broadcasts", .results = "op", CONSUMING(hoist_vectors),
+     .data = &(const Hoisting){HOIST_BROADCASTS}},
     {0},
 };

@@ -208,6 +208,9 @@ Value *build_insert_slice(Builder *at, Value *part, Value *into, Slice slice)
 {
     if (part->type->rank == into->type->rank && slices_equal(slice, whole_slice(into)))
         return build_shaped_cast(at, part, into->type);
+    /* An empty slice may start at the very end, where the op would not verify. */
+    if (ints_find(static_values(slice.sizes), 0) >= 0)
+        return into;
     Values operands = {0};
     Attr *attrs = build_insertion_operands(at, part, into, slice, &operands);
     return result(build(at, TENSOR_INSERT_SLICE, operands, TYPES(into->type), attrs), 0);

@@ -1,6 +1,8 @@
 /* Finds the ops that have an expansion. */
 #include "transform/expand/composite.h"
 
+#include <string.h>
+
 #include "dialect/arith/build.h"
 
 static void (*const expansions[OP_KIND_COUNT])(Op *) = {
@@ -137,4 +139,15 @@ Expr *build_index_of_integer(Builder *at, Value *integer)
 Value *build_both(Builder *at, Value *condition, Value *other)
 {
     return condition ? build_binary(at, ARITH_ANDI, condition, other) : other;
+}
+
+Op *expand_affine_nest(Op *loop)
+{
+    Ops nested = ops_within(loop);
+    Op *next = loop->next;
+    expand_composite_op(loop);
+    for (int i = 0; i < nested.count; i++)
+        if (!strncmp(nested.at[i]->name, "affine.", strlen("affine.")) && !is_erased(nested.at[i]))
+            expand_composite_op(nested.at[i]);
+    return next->previous;
 }

@@ -18,6 +18,8 @@ void expand_composite_ops(Op *function);
  * are not valid without it, so expand those as well.
  */
 bool expand_composite_op(Op *op);
+/* An affine.for and the affine ops in it. Returns the scf.for. */
+Op *expand_affine_nest(Op *loop);
 
 /* These erase the op and return what replaces its result, or NULL on memrefs. */
 Value *expand_pad(Op *pad);

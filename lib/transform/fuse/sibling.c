@@ -81,6 +81,9 @@ static bool can_move_to(Op *loop, const Op *into, Diagnostic *why)
         if (uses_results_of(passed, loop) || uses_results_of(loop, passed))
             return refuse(why, passed, "the loop cannot pass this %s: one uses the other's result",
                           passed->name);
+        if (passed->kind == CF_ASSERT && passed->order < loop->order)
+            return refuse(why, passed,
+                          "the loop cannot go before this check, which it may rely on");
         if (!has_no_effect_on(loop, passed))
             return refuse(why, passed,
                           "the loop cannot pass this %s: one may write memory that the other uses",

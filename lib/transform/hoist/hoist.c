@@ -1,6 +1,4 @@
 /* Visits the loops from the inside out, and takes out what only wraps a carried value. */
-#include <string.h>
-
 #include "analysis/bounds.h"
 #include "dialect/arith/build.h"
 #include "dialect/arith/combiner.h"
@@ -94,17 +92,10 @@ static bool holds_invariant_transfer(const Op *loop)
 /* An affine.for that has something to hoist becomes an scf.for, with the affine ops in it. */
 static void expand_affine_loops(Ops ops)
 {
-    for (int i = 0; i < ops.count; i++) {
-        Op *loop = ops.at[i];
-        if (is_erased(loop) || loop->kind != AFFINE_FOR || !holds_invariant_transfer(loop))
-            continue;
-        Ops nested = ops_within(loop);
-        expand_composite_op(loop);
-        for (int j = 0; j < nested.count; j++)
-            if (!strncmp(nested.at[j]->name, "affine.", strlen("affine.")) &&
-                !is_erased(nested.at[j]))
-                expand_composite_op(nested.at[j]);
-    }
+    for (int i = 0; i < ops.count; i++)
+        if (!is_erased(ops.at[i]) && ops.at[i]->kind == AFFINE_FOR &&
+            holds_invariant_transfer(ops.at[i]))
+            expand_affine_nest(ops.at[i]);
 }
 
 static Ops with_nested(Op *root)

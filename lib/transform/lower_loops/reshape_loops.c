@@ -42,8 +42,8 @@ static void lower_forall(Op *op)
         PUSH_ALL(bounds, built);
     }
     Nest nest = {.at = builder_before(op), .carried = op_segment(op, 3)};
-    for (int dim = 0; dim < index_count(op); dim++) {
-        Value **own = bounds.at + FOR_BOUNDS * dim;
+    for (int i = 0; i < bounds.count; i += FOR_BOUNDS) {
+        Value **own = bounds.at + i;
         PUSH(arguments, for_index(nest_loop(&nest, own[0], own[1], own[2])));
     }
     PUSH_ALL(arguments, nest.carried);
@@ -151,7 +151,8 @@ bool coalesce_loops(Op *loop, Op **outer, Diagnostic *why)
 {
     if (!is_index_loop(loop))
         return refuse(why, loop, "expected an scf.for over indices, found %s", loop->name);
-    for (Op *first = loop; first; first = only_loop_in(first)) {
+    Op *first = loop;
+    do {
         Ops nest = LIST(Ops, Op *, first);
         for (Op *inner; (inner = only_loop_in(LAST(nest))) && continues_nest(inner, first);)
             PUSH(nest, inner);
@@ -160,7 +161,7 @@ bool coalesce_loops(Op *loop, Op **outer, Diagnostic *why)
             *outer = first == loop ? made : loop;
             return true;
         }
-    }
+    } while ((first = only_loop_in(first)));
     return refuse(
         why, loop,
         "its body is not just a loop with bounds from outside and the same carried values");

@@ -21,8 +21,9 @@ static Blocks blocks_of(const Op *op)
 static Blocks moved_blocks(const Op *op, Ints places)
 {
     Blocks blocks = blocks_of(op);
-    return (Blocks){ints_permuted(places, blocks.outer_dims),
-                    ints_permuted(places, blocks.tiled_dims), blocks.tiles};
+    blocks.outer_dims = ints_permuted(places, blocks.outer_dims);
+    blocks.tiled_dims = ints_permuted(places, blocks.tiled_dims);
+    return blocks;
 }
 
 static bool keeps_tiles_last(const Op *op, Ints order)

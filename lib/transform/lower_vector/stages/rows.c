@@ -54,7 +54,7 @@ static bool lower_to_rows(const Rewrite *self, Op *op)
         Values parts = build_row(self->at, op, row, (int)type->shape[0]);
         if (gives_elements)
             PUSH_ALL(totals, parts);
-        for (int i = 0; !gives_elements && i < parts.count; i++)
+        for (int i = 0; !gives_elements && i < totals.count; i++)
             totals.at[i] = build_vector_insert(self->at, parts.at[i], totals.at[i], INTS(row));
     }
     replace_op(op, totals);
