@@ -43,6 +43,17 @@ tables:
       {
           return (${type})(count < 0 ? 0 : count < ${lanes} ? (1 << count) - 1 : -1);
       }
+    load first: |
+      ${type} ir_load_${name}(const bool *from, int64_t count)
+      {
+          const __m128i bytes = _mm_maskz_loadu_epi8(${first}(count), from);
+          return (${type})_mm_test_epi8_mask(bytes, bytes);
+      }
+    store first: |
+      void ir_store_${name}(bool *to, ${type} mask, int64_t count)
+      {
+          _mm_mask_storeu_epi8(to, ${first}(count), _mm_maskz_set1_epi8(mask, 1));
+      }
 
   any:
     masked prefix: ${mm}_mmask
