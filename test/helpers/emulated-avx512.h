@@ -114,6 +114,19 @@ WIDTH(_mm, _mm_mmask, __m128i, __m128, __m128d, __m128i, __m128)
 WIDTH(_mm256, _mm256_mmask, __m256i, __m256, __m256d, __m128i, __m128)
 WIDTH(_mm512, _mm512_mask, __m512i, __m512, __m512d, __m256i, __m256)
 
+#define MASKED_EXTREMES(mm, V, s, T)                                                               \
+    LANEWISE(V, T, mm##_mask_max_##s, COUNT(V, T),                                                 \
+             on >> i & 1 ? (A(T) > B(T) ? A(T) : B(T)) : LANES(other, T)[i], V other, uint64_t on, \
+             V a, V b)                                                                             \
+    LANEWISE(V, T, mm##_mask_min_##s, COUNT(V, T),                                                 \
+             on >> i & 1 ? (A(T) < B(T) ? A(T) : B(T)) : LANES(other, T)[i], V other, uint64_t on, \
+             V a, V b)
+
+MASKED_EXTREMES(_mm, __m128, ps, float)
+MASKED_EXTREMES(_mm, __m128d, pd, double)
+MASKED_EXTREMES(_mm256, __m256, ps, float)
+MASKED_EXTREMES(_mm256, __m256d, pd, double)
+
 #define EXTEND(from, to, W)                                                                        \
     CAST(_mm512_cvtepi##from##_epi##to, __m512i, int##to##_t, W, int##from##_t)                    \
     CAST(_mm512_cvtepu##from##_epi##to, __m512i, int##to##_t, W, uint##from##_t)

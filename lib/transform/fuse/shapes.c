@@ -187,8 +187,7 @@ static Op *merge_batch_into_rows(Op *op)
     return merge_batch_into_rows(merge_loops(op, outer, inner));
 }
 
-/* A broadcast along dims of size 1 has become a copy into a new tensor, which is the same tensor.
- */
+/* Without its dims of size 1, a broadcast may be left a mere copy into a new tensor. */
 static bool erase_copy(Op *op)
 {
     Structured s = structured_of(op);

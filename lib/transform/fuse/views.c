@@ -109,7 +109,9 @@ static bool find_origin(Value *whole, Slice part, Slice *origin)
 {
     Op *op = whole->op;
     bool is_exact;
-    if (op && is_reshape(op))
+    if (!op)
+        return false;
+    if (is_reshape(op))
         return is_plain_tensor(operand(op, 0)) && find_source_slice(op, part, origin, &is_exact) &&
                is_exact && ints_find(static_values(origin->sizes), DYNAMIC) < 0;
     AffineMap *map = rearrangement_of(op);

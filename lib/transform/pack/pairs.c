@@ -139,6 +139,8 @@ bool pack_pairs(Op *op, Op **made, Diagnostic *why)
     Op *product = short_product(&s);
     if (!product)
         return refuse(why, op, "it is no i32 sum of products of two tensors of i8 or i16");
+    if (ints_find(static_values(loop_extents(&s)), 0) >= 0)
+        return refuse(why, op, "it has no iterations");
     int loop = paired_loop(&s);
     if (loop < 0)
         return refuse(why, op, "no reduction of two or more points is a dim of both inputs");

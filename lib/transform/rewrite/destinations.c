@@ -111,8 +111,11 @@ static void insert_into_background(Op *pad, bool needs_destination)
         return;
     }
     Value *background = build_background(pad, needs_destination);
-    replace_with_tensor(pad, build_insert_slice(builder_before(pad), operand(pad, 0), background,
-                                                place_of_source(pad)));
+    /* Even a slice of no elements has to start inside the tensor. */
+    if (ints_find(shape_of(operand(pad, 0)->type), 0) < 0)
+        background = build_insert_slice(builder_before(pad), operand(pad, 0), background,
+                                        place_of_source(pad));
+    replace_with_tensor(pad, background);
 }
 
 bool pad_to_insert(Op *pad, Op **made, Diagnostic *why)

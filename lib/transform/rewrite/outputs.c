@@ -87,8 +87,9 @@ bool erase_unused_outputs(Op *op, Op **made, Diagnostic *why)
         return refuse(why, op, "only an unused output gives one of its loops an extent");
     build_size_checks(op);
     *made = build_with_operands(&s, kept, maps);
-    for (int i = s.num_inputs; i < kept.count; i++)
-        replace_uses(result(op, (int)kept.at[i] - s.num_inputs), result(*made, i - s.num_inputs));
+    for (int i = 0, next = 0; i < s.num_inits; i++)
+        if (needed.at[i])
+            replace_uses(result(op, i), result(*made, next++));
     erase_op(op);
     return true;
 }
@@ -117,7 +118,7 @@ bool transposes_product(Op *op)
 
 Op *write_transposed(Op *transpose)
 {
-    Structured s = structured_of(transposed_product(transpose));
+    Structured s = structured_of(operand(transpose, 0)->op);
     Type *type = result(transpose, 0)->type;
     Builder *at = builder_before(s.op);
     Value *empty = build_empty(at, constant_exprs(shape_of(type)), type->element);

@@ -47,12 +47,12 @@ tables:
       ${type} ir_load_${name}(const bool *from, int64_t count)
       {
           const __m128i bytes = _mm_maskz_loadu_epi8(${first}(count), from);
-          return (${type})_mm_test_epi8_mask(bytes, bytes);
+          return (${type})_mm_cmpneq_epi8_mask(bytes, _mm_setzero_si128());
       }
     store first: |
       void ir_store_${name}(bool *to, ${type} mask, int64_t count)
       {
-          _mm_mask_storeu_epi8(to, ${first}(count), _mm_maskz_set1_epi8(mask, 1));
+          _mm_mask_storeu_epi8(to, ${first}(count), _mm_maskz_mov_epi8(mask, _mm_set1_epi8(1)));
       }
 
   any:
