@@ -20,6 +20,7 @@ from pathlib import Path
 
 from choices import Choices, shrink
 from commands import Command
+from networks import add_network
 from programs import Program
 from rewritables import provoke
 from schedules import FILTERS, schedule
@@ -62,6 +63,8 @@ def generate(choices: Choices, name: str, options: argparse.Namespace) -> Case:
         more.append(partial(add_vector_ops, words=words))
     vectorizing = [word for step in steps if step[0] == "ir-vectorize" for word in step]
     more.append(partial(provoke_vectorizing, words=vectorizing))
+    if any(step[0] == "ir-compile" for step in steps) and choices.chance(30):
+        more.append(add_network)
     program = Program(choices, fp == "strict", needs_convolution(steps), more)
     return Case(choices.record, program.text(name), target, fp, steps)
 

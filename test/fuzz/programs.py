@@ -45,6 +45,7 @@ class Program:
         self.arguments: list[Value] = []
         self.values: list[Value] = []
         self.lines: list[str] = []
+        self.callees: list[str] = []
         if has_convolution:
             add_convolution(self)
         for _ in range(choices.below(4) + (not has_convolution)):
@@ -162,10 +163,11 @@ class Program:
 
         returned = f"return {listed(self.results)}" if self.results else "return"
         kernel = "\n  ".join([*self.lines, returned])
+        callees = "".join(self.callees)
         if not self.dynamic_percent:
-            return f"func.func @{name}{signature(False)} {{\n  {kernel}\n}}\n"
+            return f"{callees}func.func @{name}{signature(False)} {{\n  {kernel}\n}}\n"
         return (
-            f"func.func private @{name}_kernel{signature(False)} {{\n  {kernel}\n}}\n"
+            f"{callees}func.func private @{name}_kernel{signature(False)} {{\n  {kernel}\n}}\n"
             f"func.func @{name}{signature(True)} {{\n  {self.call(name)}\n}}\n"
         )
 

@@ -5,9 +5,12 @@ from dataclasses import replace
 
 from bodies import is_float
 from exported import add_argmax, add_look_up, add_masked_row_test, add_reshape
+from networks import add_network
 from programs import Program, Value, add_elementwise, add_generic, add_padding, add_product, listed
 
 Add = Callable[[Program], None]
+NETWORK_ROWS = ["inline", "arith-to-generic", "hoist-broadcast", "fold-scale", "fold-constants"]
+NETWORK_ROWS += ["prefetch-weights"]
 
 
 def some_value(p: Program) -> Value:
@@ -142,6 +145,8 @@ def provoke(p: Program, row: str) -> None:
         "hoist-asserts": [add_look_up],
         "reuse-maximum": [add_masked_row_test],
         "reshapes": [add_reshape, anything, add_reshape, add_slice, add_reshape, add_elementwise],
+        "channels-last": [add_network, add_reshape, add_slice, anything],
+        **{row: [add_network] for row in NETWORK_ROWS},
         "dps": [add_any_padding],
         "insert-to-copy": [add_insertion],
         "pad-to-generic": [add_any_padding],

@@ -2,6 +2,7 @@
 #include "transform/common/transfers.h"
 #include "analysis/bounds.h"
 #include "dialect/arith/build.h"
+#include "dialect/arith/fold.h"
 #include "dialect/vector/build.h"
 #include "transform/canonicalize/patterns.h"
 #include "transform/common/build_index.h"
@@ -89,6 +90,23 @@ bool simplify_element_access(Op *op)
     return true;
 }
 
+/* Once nothing reads it, the constant needs no memory and no filling. */
+static bool fold_read_of_splat(Op *op, const Transfer *read)
+{
+    Bits bits;
+    if (!is_tensor(read->base->type) || !is_scalar(read->base->type->element) ||
+        !is_splat_constant(read->base, &bits) || !is_in_bounds(read) ||
+        (read->mask && !map_is_minor_identity(read->map)))
+        return false;
+    Builder *at = builder_before(op);
+    Value *vector = build_splat_constant(at, read->type, bits);
+    if (read->mask)
+        vector =
+            build_select(at, read->mask, vector, build_broadcast(at, read->padding, read->type));
+    replace_op(op, VALUES(vector));
+    return true;
+}
+
 bool simplify_transfer_read(Op *op)
 {
     Transfer read = transfer_of(op);
@@ -102,6 +120,8 @@ bool simplify_transfer_read(Op *op)
         read.mask = NULL;
         return replace_by_read(op, read);
     }
+    if (fold_read_of_splat(op, &read))
+        return true;
     Op *earlier = defined_by(read.base, VECTOR_TRANSFER_WRITE);
     if (earlier) {
         Transfer write = transfer_of(earlier);

@@ -193,7 +193,8 @@ static void check_amounts(Op *pad, Exprs amounts)
 static void read_interior_instead(Op *pad, Value *padded, Slice interior)
 {
     Value *source = operand(pad, 0), *view = NULL;
-    if (padded == source || !destination_of(source) || value_block(source) != pad->block ||
+    bool is_computed = destination_of(source) || defined_by(source, SCF_FOR);
+    if (padded == source || !is_computed || value_block(source) != pad->block ||
         !has_static_shape(source->type))
         return;
     FOR_USES (use, source) {

@@ -10,8 +10,8 @@
 #include "transform/hoist/hoister.h"
 
 enum {
-    MIN_BLOCK_BYTES = 1 << 13,
-    MAX_LINES = 4, /* per trip */
+    MOST_BLOCKS_IN_L2 = 128, /* the hardware runs ahead of smaller ones by itself */
+    MAX_LINES = 4,           /* per trip */
 };
 
 /* The loops round a read: those that run through one block, inside those that repeat it. */
@@ -29,7 +29,8 @@ static Expr *flat_position(const Op *read)
     Ints strides = dense_strides(shape_of(operand(read, 0)->type));
     Expr *position = expr_constant(0);
     for (int dim = 0; dim < strides.count; dim++)
-        position = expr_add(position, expr_times(index_of(operand(read, 1 + dim)), strides.at[dim]));
+        position =
+            expr_add(position, expr_times(index_of(operand(read, 1 + dim)), strides.at[dim]));
     return position;
 }
 
@@ -70,7 +71,8 @@ static bool extend_block(Sweep *sweep, Op *loop)
 
 static bool find_sweep(Op *read, Sweep *sweep)
 {
-    *sweep = (Sweep){operand(read, 0), flat_position(read), .progress = expr_constant(0), .trips = 1};
+    *sweep =
+        (Sweep){operand(read, 0), flat_position(read), .progress = expr_constant(0), .trips = 1};
     Op *loop = op_parent(read);
     for (; static_trips(loop) && !is_invariant_in(sweep->start, loop); loop = op_parent(loop))
         if (!extend_block(sweep, loop))
@@ -89,9 +91,9 @@ static Value *flat_buffer(Map *buffers, Value *weights)
         return flat;
     Builder *at = builder_after(weights->op);
     Type *type = weights->type;
-    Value *buffer = build_value(at, BUFFERIZATION_TO_BUFFER, VALUES(weights),
-                                memref_type(shape_of(type), type->element),
-                                ATTRS({"read_only", unit_attr()}));
+    Value *buffer =
+        build_value(at, BUFFERIZATION_TO_BUFFER, VALUES(weights),
+                    memref_type(shape_of(type), type->element), ATTRS({"read_only", unit_attr()}));
     flat = build_collapse_shape(at, buffer, LIST(DimGroups, Ints, ints_iota(type->rank)));
     map_put(buffers, weights, name_after(flat, weights, "_flat", "weights"));
     return flat;
@@ -103,7 +105,8 @@ static bool prefetch_next_block(const Context *context, Map *buffers, Op *read)
     Type *type = operand(read, 0)->type;
     int64_t bytes = storage_bytes(type->element), per_line = LINE_BYTES / bytes;
     if (!find_sweep(read, &sweep) || sweep.size > element_count(type) / 2 ||
-        sweep.size * bytes < MIN_BLOCK_BYTES || sweep.size * bytes > context->target->l2_bytes)
+        sweep.size * bytes < context->target->l2_bytes / MOST_BLOCKS_IN_L2 ||
+        sweep.size * bytes > context->target->l2_bytes)
         return false;
     int64_t per_trip = min_int(ceil_div(sweep.size, sweep.trips), MAX_LINES * per_line);
     int64_t last_start = element_count(type) - per_trip * sweep.trips;

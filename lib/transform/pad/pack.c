@@ -3,6 +3,7 @@
 
 #include "analysis/bounds.h"
 #include "dialect/arith/build.h"
+#include "dialect/arith/fold.h"
 #include "support/integer.h"
 #include "target/cost.h"
 #include "transform/common/build_index.h"
@@ -118,6 +119,8 @@ bool pack_operands(const Context *context, Op *op, Diagnostic *why)
             continue;
         PaddedTile tile = describe_tile(op, i, lane_dim, plan.lanes);
         if (tile.permutation.count ? plan.lanes == 1 : has_loop(sequential, plan.lane_loop))
+            continue;
+        if (is_splat_constant(tile.source, &(Bits){0}))
             continue;
         Ops loops = hoistable_loops(&tile, op, MAX_HOIST);
         loops.count = choose_depth(context, &tile, op, loops);

@@ -77,6 +77,10 @@ static bool leads_its_loops(const Context *context, Op *op)
     if (is_tile(op) || enclosing(op, SCF_FORALL))
         return is_elementwise(&s) && s.num_inputs == 1 && map_is_permutation(s.maps.at[0]) &&
                s.maps.at[0] != s.maps.at[1] && s.body->first == s.body->last;
+    /* Rows that are written straight into a padded tensor do not lie end to end. */
+    FOR_USES (use, result(op, 0))
+        if (use->user->kind == TENSOR_PAD && is_elementwise(&s))
+            return false;
     Map unshared = {0};
     return is_anchor(op) &&
            !plan_row_blocks(context->target, context->fp, op, &(Level){0}, &(Ops){0}) &&

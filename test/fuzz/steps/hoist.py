@@ -18,4 +18,8 @@ def others(c: Choices) -> Command:
     return ["ir-hoist", "--do", c.pick(["broadcasts", "allocations"])]
 
 
-STEPS: list[Step] = [transfers, transfers, transfers, prefetch, others]
+def weights(_: Choices) -> Command:
+    return ["ir-hoist", "--do", "prefetch-weights"]
+
+
+STEPS: list[Step] = [weights, transfers, transfers, transfers, prefetch, others]

@@ -4,6 +4,8 @@ from commands import Command, Step, match, maybe
 STRUCTURED_ROWS = ["generalize", "specialize", "flatten", "erase-inputs", "fold-transpose"]
 STRUCTURED_ROWS += ["merge-loops", "to-tensors"]
 OTHER_ROWS = [
+    *["channels-last", "channels-last", "fold-scale", "fold-constants", "hoist-broadcast"],
+    *["inline", "arith-to-generic"],
     *["erase-outputs", "hoist-asserts", "reuse-maximum"],
     *["decompose-interface", "dps", "insert-to-copy", "pad-to-generic", "pad-to-insert"],
     *["bubble-slice", "bubble-slice", "slice-reshape", "merge-slices", "fold-add"],

@@ -439,7 +439,9 @@ static bool fills_lanes(const Layouts *self, const Convolution *conv, Ints exten
     Slide row = LAST(conv->slides);
     int64_t filters = points_along(extents, conv->filters);
     int64_t channels = filters > 1 ? filters : points_along(extents, conv->depth);
-    return 2 * share_of_lanes(channels, lanes) * (double)row.stride >=
+    /* An image that has moved already would have to move back. */
+    double favour = map_get(&self->moved, operand(conv->s.op, conv->image)) ? 2 : 1.25;
+    return favour * share_of_lanes(channels, lanes) * (double)row.stride >=
            share_of_lanes(extents.at[row.spatial], lanes);
 }
 
