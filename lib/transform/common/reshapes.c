@@ -1,5 +1,6 @@
 #include "transform/common/reshapes.h"
 
+#include "dialect/linalg/structured.h"
 #include "dialect/memref/layout.h"
 #include "transform/common/build_index.h"
 
@@ -52,4 +53,13 @@ Value *build_collapse_shape(Builder *at, Value *source, DimGroups groups)
         return build_empty(at, constant_exprs(shape_of(type)), type->element);
     return build_value(at, is_tensor(type) ? TENSOR_COLLAPSE_SHAPE : MEMREF_COLLAPSE_SHAPE,
                        VALUES(source), type, ATTRS({"reassociation", reassociation_attr(groups)}));
+}
+
+Value *build_transposed_tensor(Builder *at, Value *source, Ints order)
+{
+    /* linalg.transpose wants the very same sizes on both sides. */
+    Type *exact = with_shape(source->type, static_values(extents_of(source)));
+    source = build_shaped_cast(at, source, exact);
+    Exprs sizes = map_apply(projection_map(order.count, order), extents_of(source));
+    return build_transpose(at, source, build_empty(at, sizes, exact->element), order);
 }

@@ -1,4 +1,4 @@
-/* Building tensor.expand_shape and tensor.collapse_shape. Each undoes the other where it can. */
+/* Building transposes and reshapes. An expand_shape and a collapse_shape undo each other. */
 #pragma once
 
 #include "analysis/index.h"
@@ -8,3 +8,5 @@
 Value *build_expand_shape(Builder *at, Value *source, DimGroups groups, Exprs sizes);
 /* Also of a memref whose groups are contiguous. */
 Value *build_collapse_shape(Builder *at, Value *source, DimGroups groups);
+/* A new tensor whose dim i is dim `order[i]` of `source`. */
+Value *build_transposed_tensor(Builder *at, Value *source, Ints order);

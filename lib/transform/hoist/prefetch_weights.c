@@ -16,6 +16,7 @@ enum {
 
 /* The loops round a read: those that run through one block, inside those that repeat it. */
 typedef struct {
+    Op *read;
     Value *weights;
     Expr *start;    /* of the block, in elements */
     int64_t size;   /* of the block */
@@ -23,6 +24,7 @@ typedef struct {
     Expr *progress; /* counts the trips of the innermost loop, */
     int64_t trips;  /* up to this */
 } Sweep;
+typedef VEC(Sweep) Sweeps;
 
 static Expr *flat_position(const Op *read)
 {
@@ -71,8 +73,8 @@ static bool extend_block(Sweep *sweep, Op *loop)
 
 static bool find_sweep(Op *read, Sweep *sweep)
 {
-    *sweep =
-        (Sweep){operand(read, 0), flat_position(read), .progress = expr_constant(0), .trips = 1};
+    *sweep = (Sweep){read, operand(read, 0), flat_position(read), .progress = expr_constant(0),
+                     .trips = 1};
     Op *loop = op_parent(read);
     for (; static_trips(loop) && !is_invariant_in(sweep->start, loop); loop = op_parent(loop))
         if (!extend_block(sweep, loop))
@@ -99,28 +101,53 @@ static Value *flat_buffer(Map *buffers, Value *weights)
     return flat;
 }
 
-static bool prefetch_next_block(const Context *context, Map *buffers, Op *read)
+static bool is_worth_fetching(const Target *target, const Sweep *sweep)
 {
-    Sweep sweep;
-    Type *type = operand(read, 0)->type;
-    int64_t bytes = storage_bytes(type->element), per_line = LINE_BYTES / bytes;
-    if (!find_sweep(read, &sweep) || sweep.size > element_count(type) / 2 ||
-        sweep.size * bytes < context->target->l2_bytes / MOST_BLOCKS_IN_L2 ||
-        sweep.size * bytes > context->target->l2_bytes)
-        return false;
-    int64_t per_trip = min_int(ceil_div(sweep.size, sweep.trips), MAX_LINES * per_line);
-    int64_t last_start = element_count(type) - per_trip * sweep.trips;
-    if (last_start < 0)
-        return false;
-    Value *flat = flat_buffer(buffers, sweep.weights);
-    Expr *next = expr_min(expr_plus(sweep.start, sweep.size), expr_constant(last_start));
-    next = expr_value(named(build_index(builder_before(sweep.outermost), next), "next_block"));
-    Builder *at = builder_before(read);
+    Type *type = sweep->weights->type;
+    int64_t bytes = ints_product(INTS(sweep->size, storage_bytes(type->element)));
+    return sweep->size <= element_count(type) / 2 && bytes <= target->l2_bytes &&
+           bytes >= target->l2_bytes / MOST_BLOCKS_IN_L2;
+}
+
+/* During `now`, fetches the block of `next` that starts at `start`. */
+static void prefetch_block(Map *buffers, const Sweep *now, const Sweep *next, Expr *start)
+{
+    Type *type = next->weights->type;
+    int64_t per_line = LINE_BYTES / storage_bytes(type->element);
+    int64_t per_trip = min_int(ceil_div(next->size, now->trips), MAX_LINES * per_line);
+    Value *flat = flat_buffer(buffers, next->weights);
+    start = expr_min(start, expr_constant(element_count(type) - next->size));
+    start = expr_value(named(build_index(builder_before(now->outermost), start), "next_block"));
     for (int64_t offset = 0; offset < per_trip; offset += per_line) {
-        Expr *position = expr_add(next, expr_plus(expr_times(sweep.progress, per_trip), offset));
-        build_prefetch(at, flat, EXPRS(position), PREFETCH_TO_L2);
+        Expr *position = expr_add(start, expr_plus(expr_times(now->progress, per_trip), offset));
+        build_prefetch(builder_before(now->read), flat, EXPRS(position), PREFETCH_TO_L2);
     }
-    return true;
+}
+
+/* How many sweeps from `first` on take turns in one loop, as the peeled blocks of a sum do. */
+static int count_turns(Sweeps sweeps, int first)
+{
+    Op *loop = op_parent(sweeps.at[first].outermost);
+    int end = first + 1;
+    if (!static_trips(loop))
+        return 1;
+    for (; end < sweeps.count && is_within(sweeps.at[end].read, loop); end++) {
+        const Sweep *sweep = &sweeps.at[end];
+        if (op_parent(sweep->outermost) != loop || sweep->outermost == sweep[-1].outermost ||
+            !is_available_at(sweep->weights, loop) ||
+            !is_invariant_in(
+                expr_replace(sweep->start, expr_value(for_index(loop)), expr_constant(0)), loop))
+            return 1;
+    }
+    return end - first;
+}
+
+/* The last one's successor is the first one's next block. */
+static void prefetch_in_turns(Map *buffers, const Sweep *turns, int count)
+{
+    for (int i = 0; i + 1 < count; i++)
+        prefetch_block(buffers, &turns[i], &turns[i + 1], turns[i + 1].start);
+    prefetch_block(buffers, &turns[count - 1], turns, expr_plus(turns->start, turns->size));
 }
 
 static Attr *stored_weights(const Value *value)
@@ -140,20 +167,34 @@ static int64_t bytes_of_weights(Op *function)
     return total;
 }
 
+/* In program order, and one to a loop's body. */
+static Sweeps find_sweeps(const Target *target, Op *function)
+{
+    Sweeps sweeps = {0};
+    Ops reads = ops_of_kind(function, VECTOR_TRANSFER_READ);
+    for (int i = 0; i < reads.count; i++) {
+        Op *read = reads.at[i];
+        Sweep sweep;
+        if ((!sweeps.count || LAST(sweeps).read->block != read->block) &&
+            stored_weights(operand(read, 0)) && find_sweep(read, &sweep) &&
+            is_worth_fetching(target, &sweep))
+            PUSH(sweeps, sweep);
+    }
+    return sweeps;
+}
+
 bool prefetch_weights(const Context *context, Op *function, Diagnostic *why)
 {
     if (function->kind != FUNC_FUNC)
         return refuse(why, function, "expected a function, found %s", function->name);
     if (bytes_of_weights(function) <= 4 * context->target->l2_bytes)
         return refuse(why, function, "its constants are small enough to stay in cache");
-    Map buffers = {0}, seen = {0};
-    Ops reads = ops_of_kind(function, VECTOR_TRANSFER_READ);
-    for (int i = 0; i < reads.count; i++) {
-        Op *read = reads.at[i];
-        if (stored_weights(operand(read, 0)) && !map_get(&seen, read->block) &&
-            prefetch_next_block(context, &buffers, read))
-            map_put(&seen, read->block, read);
+    Sweeps sweeps = find_sweeps(context->target, function);
+    Map buffers = {0};
+    for (int i = 0, count; i < sweeps.count; i += count) {
+        count = count_turns(sweeps, i);
+        prefetch_in_turns(&buffers, &sweeps.at[i], count);
     }
-    return seen.count ||
+    return sweeps.count ||
            refuse(why, function, "no loop reads a constant in blocks that it then reuses");
 }

@@ -10,6 +10,7 @@
 #include "support/intern.h"
 #include "transform/common/constants.h"
 #include "transform/common/padding.h"
+#include "transform/common/reshapes.h"
 #include "transform/expand/composite.h"
 #include "transform/pad/pad.h"
 
@@ -184,13 +185,7 @@ static Exprs stored_sizes(const PaddedTile *tile)
 
 Value *build_transposed(Builder *at, Value *tensor, Ints permutation)
 {
-    Exprs sizes = ZEROED(Exprs, permutation.count);
-    for (int dim = 0; dim < sizes.count; dim++)
-        sizes.at[dim] = extent_of(tensor, (int)permutation.at[dim]);
-    tensor =
-        build_shaped_cast(at, tensor, with_shape(tensor->type, static_values(extents_of(tensor))));
-    Value *empty = build_empty(at, sizes, tensor->type->element);
-    Value *transposed = build_transpose(at, tensor, empty, permutation);
+    Value *transposed = build_transposed_tensor(at, tensor, permutation);
     Attr *constant = evaluate_constant(transposed);
     /* A splat may stand for a fill or a tensor.empty, which are better left writable. */
     bool folds = constant && (constant->count > 1 || constant_of(tensor));

@@ -49,15 +49,6 @@ Value *build_gathered(Builder *at, Value *source, AffineMap *map, Exprs sizes, T
     return result(copy, 0);
 }
 
-Value *build_transposed_tensor(Builder *at, Value *source, Ints order)
-{
-    /* linalg.transpose wants the very same sizes on both sides. */
-    Type *exact = with_shape(source->type, static_values(extents_of(source)));
-    source = build_shaped_cast(at, source, exact);
-    Exprs sizes = map_apply(projection_map(order.count, order), extents_of(source));
-    return build_transpose(at, source, build_empty(at, sizes, exact->element), order);
-}
-
 Value *build_rearranged(Builder *at, Value *source, Ints order, Type *element)
 {
     bool converts = source->type->element != element;

@@ -15,9 +15,7 @@ Op *build_with_body(Builder *at, const Structured *s, Values operands, AffineMap
                     LoopSet reductions);
 /* A new tensor of `sizes` whose element i is `source[map(i)]`, converted to `element`. */
 Value *build_gathered(Builder *at, Value *source, AffineMap *map, Exprs sizes, Type *element);
-/* Dim i is dim `order[i]` of `source`. */
-Value *build_transposed_tensor(Builder *at, Value *source, Ints order);
-/* The same with other elements, and folded if `source` is a constant. */
+/* Dim i is dim `order[i]` of `source`. Folded if that is a constant. */
 Value *build_rearranged(Builder *at, Value *source, Ints order, Type *element);
 /* If `init` is filled with one value, a tensor of `sizes` that is too; else NULL. */
 Value *build_fill_like(Builder *at, Value *init, Exprs sizes);
