@@ -12,7 +12,7 @@
 #include "transform/fuse/conditions.h"
 #include "transform/fuse/partition.h"
 
-enum { MAX_UPDATES = 64 };
+enum { MAX_UPDATES = 64, DEEP_SUM = 1536 };
 
 typedef struct {
     Structured s;
@@ -298,13 +298,29 @@ static bool choose_leader(Consumer *c, Op *op, int latest, const Fusion *fusion,
     return false;
 }
 
+/* After so long a sum one more pass costs nothing, and a copy of the loop costs registers. */
+static bool sums_deeply(const Op *loop)
+{
+    Ops ops = ops_within(loop);
+    for (int i = 0; i < ops.count; i++) {
+        if (!has_trait(ops.at[i], STRUCTURED))
+            continue;
+        Structured s = structured_of(ops.at[i]);
+        Ints extents = static_values(loop_extents(&s));
+        if (is_product(&s) && ints_find(extents, DYNAMIC) < 0 &&
+            points_along(extents, s.reductions) >= DEEP_SUM)
+            return true;
+    }
+    return false;
+}
+
 /* The loop passes over all of the operand on each trip, and the op could follow its last pass. */
 static bool follows_last_block(Op *op, int index, const Fusion *fusion)
 {
     Value *source = operand(op, index);
     Partition pass;
     return !fusion->keeps_loops && partition_per_trip(source->op, source->index, &pass) &&
-           can_expose_trip(source->op) &&
+           can_expose_trip(source->op) && !(fusion->must_pay && sums_deeply(source->op)) &&
            (!fusion->into || leads_to_target(fusion->into, source->op)) &&
            takes_tiles(op, index, &pass, fusion, &(LoopSet){0}, &(Diagnostic){0});
 }
