@@ -291,6 +291,21 @@ EOF
     grep -q 'linalg.transpose.*tensor<9x10xf32>' out.mlir
 }
 
+@test "reduction_dims chooses the loops with partial results, and their order" {
+    cat >dense.mlir <<'EOF'
+func.func @sum(%a: tensor<3x7x10xi32>, %b: tensor<3xi32>) -> tensor<3xi32> {
+  %0 = linalg.reduce { arith.addi } ins(%a : tensor<3x7x10xi32>) outs(%b : tensor<3xi32>) dimensions = [1, 2]
+  return %0 : tensor<3xi32>
+}
+EOF
+    local tile='%m = transform.structured.match ops{["linalg.reduce"]} in %f : (!op) -> !op
+%r:4 = transform.structured.tile_reduction_using_for %m reduction_dims = [2, 1] by tile_sizes = [0, 2, 4] : (!op) -> (!op, !op, !op, !op)'
+    applies <<<"$tile"
+    grep -q 'linalg.fill.*tensor<3x4x2xi32>' out.mlir
+    applies <<<"${tile/2, 1/2}"
+    grep -q 'linalg.fill.*tensor<3x4xi32>' out.mlir
+}
+
 @test "a fill is packed like any operand, and a tensor is promoted with or without its elements" {
     applies <<'EOF'
 %p = transform.structured.pack %mm packed_sizes = [2, 4, 0] : (!op) -> !op

@@ -139,7 +139,9 @@ static bool tile_partial_results(Call *call, Tiling tiling)
     for (int i = 0; i < dims.count; i++)
         if (dims.at[i] < 0 || dims.at[i] >= tiling.sizes.count)
             return refuse(call->why, call->target, "it has no loop %lld", (long long)dims.at[i]);
-    tiling.unsplit = dims.count ? ~listed_loops(dims, tiling.sizes.count) : 0;
+    if (!script_order(call, dims, tiling.sizes.count, &(Ints){0}))
+        return false;
+    tiling.partial_loops = dims;
     Tiled tiled;
     if (!tile_reduction(call->context, call->target, tiling, &tiled, call->why))
         return false;

@@ -140,6 +140,11 @@ bool clone_into_loops(Op *producer, const Targets *into, Ops *copies, Diagnostic
     return true;
 }
 
+static bool is_slice_or_cast(const Op *op)
+{
+    return op->kind == TENSOR_EXTRACT_SLICE || op->kind == TENSOR_CAST;
+}
+
 /* Adds the ops beside `op` that make its operands, perhaps through a reshape, unless they are
  * there. */
 static void add_producers(const Op *op, Reach reach, Ops *pending)
@@ -147,7 +152,7 @@ static void add_producers(const Op *op, Reach reach, Ops *pending)
     for (int i = 0; i < op->num_operands; i++) {
         Op *producer = is_tensor(operand(op, i)->type) ? operand(op, i)->op : NULL;
         while (producer && reach == THROUGH_VIEWS &&
-               (is_reshape(producer) || producer->kind == TENSOR_EXTRACT_SLICE))
+               (is_reshape(producer) || is_slice_or_cast(producer)))
             producer = operand(producer, 0)->op;
         for (int j = 0; producer && j < pending->count; j++)
             producer = pending->at[j] == producer ? NULL : producer;
@@ -167,12 +172,12 @@ static Op *take_latest(Ops *pending)
     return op;
 }
 
-/* A slice of a slice of `value` becomes a slice of `value`, which its producer can compute. */
+/* A slice of a slice or cast of `value` becomes one of `value`, which its producer can compute. */
 static void compose_slices_of(Value *value)
 {
     Ops slices = {0};
     FOR_USES (use, value)
-        if (use->user->kind == TENSOR_EXTRACT_SLICE && use->user->block == value_block(value))
+        if (is_slice_or_cast(use->user) && use->user->block == value_block(value))
             PUSH(slices, use->user);
     for (int i = 0; i < slices.count; i++) {
         Value *outer = result(slices.at[i], 0);
@@ -184,8 +189,8 @@ static void compose_slices_of(Value *value)
     }
 }
 
-bool tile_and_fuse(const Context *context, Op *root, Tiling tiling, Reach reach, int64_t depth, Tiled *tiled,
-                   Ops *fused, Diagnostic *why)
+bool tile_and_fuse(const Context *context, Op *root, Tiling tiling, Reach reach, int64_t depth,
+                   Tiled *tiled, Ops *fused, Diagnostic *why)
 {
     if (!root->num_results)
         return refuse(why, root, "only ops on tensors have producers to fuse; use ir-tile");

@@ -9,6 +9,7 @@
 #include "dialect/scf/build.h"
 #include "transform/common/build_index.h"
 #include "transform/common/parallel.h"
+#include "transform/common/sizes.h"
 #include "transform/common/tags.h"
 
 /* Where the recursion stands. */
@@ -41,6 +42,16 @@ static LoopSet widened_loops(const TileNest *nest)
     return nest->partial & ~nest->shared;
 }
 
+/* The same, in the order of their dims in a partial result. */
+static Ints widened_order(const TileNest *nest)
+{
+    Ints all = complete_order(nest->tiling.partial_loops, nest->t.extents.count), widened = {0};
+    for (int i = 0; i < all.count; i++)
+        if (has_loop(widened_loops(nest), all.at[i]))
+            PUSH(widened, all.at[i]);
+    return widened;
+}
+
 static Expr *widened_size(const TileNest *nest, int loop)
 {
     Expr *size = nest->tiling.sizes.at[loop], *extent = nest->t.extents.at[loop];
@@ -50,9 +61,9 @@ static Expr *widened_size(const TileNest *nest, int loop)
 Exprs partial_sizes(const TileNest *nest)
 {
     Exprs sizes = {0};
-    for (int loop = 0; loop < nest->t.extents.count; loop++)
-        if (has_loop(widened_loops(nest), loop))
-            PUSH(sizes, widened_size(nest, loop));
+    Ints widened = widened_order(nest);
+    for (int i = 0; i < widened.count; i++)
+        PUSH(sizes, widened_size(nest, (int)widened.at[i]));
     for (int i = 0; i < nest->loops.count; i++)
         if (has_loop(nest->partial & nest->shared, nest->loops.at[i]))
             PUSH(sizes, nest->tiling.shares.at[nest->loops.at[i]].count);
@@ -72,10 +83,12 @@ static Slice slice_in_window(const TileNest *nest, int index, Tile tile, Tile wi
     Slice outer = output_slice(&nest->t, index, window);
     for (int dim = 0; dim < slice.offsets.count; dim++)
         slice.offsets.at[dim] = expr_sub(slice.offsets.at[dim], outer.offsets.at[dim]);
-    for (int loop = 0; loop < tile.sizes.count; loop++)
-        if (has_loop(widened_loops(nest), loop))
-            add_dim(&slice, expr_constant(0),
-                    has_loop(tile.cut, loop) ? tile.sizes.at[loop] : widened_size(nest, loop));
+    Ints widened = widened_order(nest);
+    for (int i = 0; i < widened.count; i++) {
+        int loop = (int)widened.at[i];
+        add_dim(&slice, expr_constant(0),
+                has_loop(tile.cut, loop) ? tile.sizes.at[loop] : widened_size(nest, loop));
+    }
     return slice;
 }
 
@@ -83,11 +96,11 @@ static Slice slice_in_window(const TileNest *nest, int index, Tile tile, Tile wi
 static void widen_tile(const TileNest *nest, Op *generic)
 {
     Structured s = structured_of(generic);
+    Ints widened = widened_order(nest);
     for (int i = s.num_inputs; i < s.maps.count; i++) {
         Exprs results = map_results(s.maps.at[i]);
-        for (int loop = 0; loop < s.num_loops; loop++)
-            if (has_loop(widened_loops(nest), loop))
-                PUSH(results, expr_dim(loop));
+        for (int j = 0; j < widened.count; j++)
+            PUSH(results, expr_dim((int)widened.at[j]));
         with_map(generic, i, affine_map(s.num_loops, 0, results));
     }
     set_attr(generic, "iterator_types",

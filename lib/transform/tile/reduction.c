@@ -5,6 +5,7 @@
  */
 #include "ir/capacity.h"
 #include "transform/common/partials.h"
+#include "transform/common/sizes.h"
 #include "transform/tile/nest.h"
 
 static bool check_partials(const TileNest *nest, Diagnostic *why)
@@ -25,7 +26,9 @@ bool tile_reduction(const Context *context, Op *op, Tiling tiling, Tiled *tiled,
     if (!expect_structured(op, why))
         return false;
     TileNest nest = describe_nest(op, tiling, tiled);
-    nest.partial = nest.t.sequential & ~tiling.unsplit & (nest.shared ? nest.shared : nest.cut);
+    nest.partial = nest.t.sequential & (nest.shared ? nest.shared : nest.cut);
+    if (tiling.partial_loops.count)
+        nest.partial &= listed_loops(tiling.partial_loops, nest.t.extents.count);
     if (!check_partials(&nest, why) || !check_nest(context, &nest, why))
         return false;
 

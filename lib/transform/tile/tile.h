@@ -30,7 +30,7 @@ typedef struct {
     LoopSet peeled;     /* these loops run over full tiles only, and a copy takes the remainder */
     LoopSet overlapped; /* the last tile of these moves back until it is full */
     LoopSet scalable;   /* the sizes of these are times vector.vscale */
-    LoopSet unsplit;    /* for `tile_reduction`: these are tiled without partial results */
+    Ints partial_loops; /* for `tile_reduction`: those with partial results, in order; or empty */
     Shares shares;      /* per loop of the op, or empty. A shared loop is never peeled. */
     Attr *mapping;      /* of the scf.forall, or NULL */
     bool is_parallel;   /* parallel loops become scf.parallel */
