@@ -83,6 +83,13 @@ END
     ir-hoist -v --do prefetch-weights --target small.yaml in.mlir 2>&1 >/dev/null | grep -q 'no loop reads a constant'
 }
 
+@test "each thread's share of the weights is packed at compile time" {
+    network 112 10
+    ir-compile --threads 2 --target avx2 --print-ir in.mlir -o out.mlir
+    grep -q '_packed[_0-9]*\[%[a-z_]*worker' out.mlir
+    assert_same_results_native in.mlir out.mlir
+}
+
 @test "channels-last crosses groups, slices and a concat, with a dynamic batch" {
     cat >in.mlir <<'END'
 func.func @f(%x: tensor<?x4x7x6xf32>, %w: tensor<16x4x2x2xf32>, %y: tensor<?x16x6x5xf32>,
