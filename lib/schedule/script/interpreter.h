@@ -40,6 +40,8 @@ const char *place_text(Location location);
 
 /* tracking.c */
 
+/* The op that a value is a result of, or an argument in. */
+Op *owner_of(const Value *value);
 /* Call with NULL to stop. */
 void track_rewrites(Interpreter *interpreter);
 /* Fails if an item is not of the handle's type. */

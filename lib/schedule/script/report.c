@@ -45,10 +45,8 @@ static bool apply_remark(Call *call)
         return definite(call, "%s is a parameter; use transform.debug.emit_param_as_remark",
                         handle->name);
     for (int i = 0; i < handle->items.count; i++) {
-        const Value *value = handle->kind == VALUE_HANDLE ? handle->items.at[i] : NULL;
-        const Op *op = !value      ? handle->items.at[i]
-                       : value->op ? value->op
-                                   : block_owner(value->block);
+        const void *item = handle->items.at[i];
+        const Op *op = handle->kind == VALUE_HANDLE ? owner_of(item) : item;
         remark(call, op->location, script_string(call->op, "message"));
     }
     return true;

@@ -51,7 +51,7 @@ static bool is_gone(const Interpreter *self, const Op *op)
     return op != self->module && is_erased(op);
 }
 
-static Op *owner_of(const Value *value)
+Op *owner_of(const Value *value)
 {
     return value->op ? value->op : block_owner(value->block);
 }
