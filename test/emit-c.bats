@@ -228,3 +228,7 @@ END
     ${CC:-cc} -O2 -S constant.c
     grep -q cbrtf constant.s
 }
+
+@test "a pad in a loop that turns negative is an error code, not a write outside" {
+    fails_with 1 'inconsistent sizes' ir-run --native "$data/emit/negative-pad.mlir"
+}

@@ -215,3 +215,13 @@ END
     fails_with 1 "use ir-promote" ir-pad --op linalg.copy --dims 0 in.mlir
     fails_with 2 "need dims or nofold" ir-pad --hoist 1 in.mlir
 }
+
+@test "a pad that leaves a loop with no trips reads nothing outside its source" {
+    ir-pad --loops 1 "$data/emit/empty-loop.mlir" -o out.mlir
+    [ "$(grep -m1 -o 'tensor.pad\|scf.for' out.mlir)" = tensor.pad ]
+    for size in 0 2 13; do
+        assert_same_results "$data/emit/empty-loop.mlir" out.mlir --shape $size
+    done
+    sed 's/\[5\] \[1\]/[5] [2]/' "$data/emit/empty-loop.mlir" >strided.mlir
+    fails_with 1 'may have no trips' ir-pad --op tensor.pad --loops 1 strided.mlir
+}

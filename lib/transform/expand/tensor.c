@@ -180,10 +180,9 @@ static bool has_negative_constant(Exprs amounts)
     return false;
 }
 
-/* As with other sizes, the check stays out of loops, where the amounts are those of a tile. */
 static void check_amounts(Op *pad, Exprs amounts)
 {
-    for (int i = 0; i < amounts.count && op_parent(pad)->kind == FUNC_FUNC; i++)
+    for (int i = 0; i < amounts.count; i++)
         if (!expr_is_constant(amounts.at[i]))
             build_at_most_check(builder_before(pad), expr_constant(0), amounts.at[i],
                                 "the padding is negative");
