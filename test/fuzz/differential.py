@@ -64,7 +64,7 @@ def generate(choices: Choices, name: str, options: argparse.Namespace) -> Case:
     vectorizing = [word for step in steps if step[0] == "ir-vectorize" for word in step]
     more.append(partial(provoke_vectorizing, words=vectorizing))
     if any(step[0] == "ir-compile" for step in steps) and choices.chance(30):
-        more.append(add_network)
+        more.append(partial(add_network))
     program = Program(choices, fp == "strict", needs_convolution(steps), more)
     return Case(choices.record, program.text(name), target, fp, steps)
 

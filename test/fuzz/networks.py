@@ -24,7 +24,9 @@ def weights(p: Program, shape: list[int]) -> Value:
 
 
 def arithmetic(p: Program) -> str:
-    return f"arith.{p.choices.pick(['mul', 'add', 'mul', 'sub'])}{'f' if is_float(p.element) else 'i'}"
+    return (
+        f"arith.{p.choices.pick(['mul', 'add', 'mul', 'sub'])}{'f' if is_float(p.element) else 'i'}"
+    )
 
 
 def add_window(p: Program, x: Value) -> None:
@@ -89,7 +91,9 @@ def add_shortcut(p: Program, x: Value) -> None:
 def add_concat(p: Program, x: Value) -> None:
     dim = p.choices.below(4)
     made = replace(x, shape=tuple(n * (1 + (i == dim)) for i, n in enumerate(x.shape)))
-    text = f"tensor.concat dim({dim}) {x.name}, {x.name} : ({x.type()}, {x.type()}) -> {made.type()}"
+    text = (
+        f"tensor.concat dim({dim}) {x.name}, {x.name} : ({x.type()}, {x.type()}) -> {made.type()}"
+    )
     p.values.append(replace(made, name=p.emit(text)))
 
 
@@ -99,7 +103,15 @@ def add_network(p: Program) -> None:
     c = p.choices
     shape = [c.pick([1, 1, 2]), c.pick([3, 1, 16]), c.pick([5, 1, 4]), c.pick([6, 3, 1])]
     add_window(p, p.argument(shape, p.element))
-    layers = [add_scaling, add_window, add_scaling, add_window, add_shortcut, add_border, add_concat]
+    layers = [
+        add_scaling,
+        add_window,
+        add_scaling,
+        add_window,
+        add_shortcut,
+        add_border,
+        add_concat,
+    ]
     for _ in range(1 + c.below(6)):
         if math.prod(p.values[-1].shape) < 2500:
             c.pick(layers)(p, p.values[-1])

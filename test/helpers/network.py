@@ -118,10 +118,13 @@ def classifier(x: Tensor) -> Tensor:
         'iterator_types = ["parallel", "parallel", "reduction", "reduction"]}'
     )
     x = named(head, [x], pooled)
-    body = "{\n  ^bb0(%x: f32, %s: f32):\n    %y = arith.addf %x, %s : f32\n    linalg.yield %y : f32\n  }"
+    body = "{\n  ^bb0(%x: f32, %s: f32):\n    %y = arith.addf %x, %s : f32\n"
+    body += "    linalg.yield %y : f32\n  }"
     lines[-1] = lines[-1].replace(") -> tensor", f") {body} -> tensor")
     flat = [1, channels]
-    x = emit(f"tensor.collapse_shape {x[0]} [[0], [1, 2, 3]] : {typed(pooled)} into {typed(flat)}", flat)
+    x = emit(
+        f"tensor.collapse_shape {x[0]} [[0], [1, 2, 3]] : {typed(pooled)} into {typed(flat)}", flat
+    )
     rows, columns = weights([10, channels], -1, 1), empty([channels, 10])
     text = f"linalg.transpose ins({listed(rows)}) outs({listed(columns)}) permutation = [1, 0]"
     return named("linalg.matmul", [x, emit(text, columns[1])], [1, 10])
@@ -136,7 +139,9 @@ def main() -> None:
     x = classifier(block(block(x, channels, 1), channels + 16, 2))
     print(f"func.func @model(%image: {typed(image[1])}) -> {typed(x[1])} {{")
     print("  %zero = arith.constant 0.0 : f32\n  %lowest = arith.constant 0xFF800000 : f32")
-    print("  %epsilon = arith.constant 1.0e-05 : f64", *lines, f"  return {listed(x)}\n}}", sep="\n")
+    print(
+        "  %epsilon = arith.constant 1.0e-05 : f64", *lines, f"  return {listed(x)}\n}}", sep="\n"
+    )
     print("{-#\n  dialect_resources: { builtin: {", ",\n".join(blobs), "} }\n#-}", sep="\n")
 
 
