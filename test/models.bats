@@ -150,6 +150,13 @@ END
     refuses 'just one linalg.generic'
 }
 
+@test "ir-fuse --depth leaves the producers beyond it outside the loop" {
+    convolution %w '%y = arith.addf %c, %known : f32'
+    ir-fuse --name out --sizes 0,0,8 --depth 1 in.mlir -o out.mlir
+    [ "$(grep -o 'linalg.broadcast\|scf.for\|linalg.conv' out.mlir | xargs)" = 'linalg.broadcast scf.for linalg.conv' ]
+    assert_same_results in.mlir out.mlir
+}
+
 @test "hoist-broadcast computes a root once per channel" {
     convolution %w '%a = arith.mulf %unknown, %unknown : f32
         %b = math.sqrt %a : f32

@@ -121,7 +121,8 @@ static bool add_tiling(Planner *self)
 
 bool plan_and_run(Op *module, int64_t threads, Text *yaml, Schedule *schedule, Diagnostic *error)
 {
-    Planner self = {.module = module, .yaml = yaml, .schedule = schedule, .error = error};
+    Planner self = {
+        .module = module, .yaml = yaml, .schedule = schedule, .error = error, .threads = threads};
     return add_graph_steps(&self) &&
            (threads < 2 ? add_bands(&self) : add_threads(&self, threads)) && add_tiling(&self) &&
            add_steps(&self, "- pad: {}\n", false) &&

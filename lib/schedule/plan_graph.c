@@ -9,8 +9,9 @@
  */
 static bool add_winograd(Planner *self)
 {
-    static const char in_bands[] =
-        "- fuse: {op: linalg.winograd_output_transform, nth: 0, sizes: [0, 0, 1], depth: 2}\n";
+    const char *in_bands = formatted(
+        "- fuse: {op: linalg.winograd_output_transform, nth: 0, sizes: [0, 0, 1], depth: 2%s}\n",
+        self->threads < 2 ? "" : formatted(", procs: [%lld]", (long long)self->threads));
     Context context;
     if (!resolve_context(self->module, &context, self->error))
         return false;
@@ -37,10 +38,13 @@ static bool add_winograd(Planner *self)
     return true;
 }
 
-/* Loops for what follows to join. They come late, or fusion would draw the products into them. */
+/*
+ * Loops for what follows to join. No fusion may come between them and the tiling of the products,
+ * which it would draw in: that rules them out where threads share the work.
+ */
 static bool add_patches(Planner *self)
 {
-    return !self->has_winograd ||
+    return !self->has_winograd || self->threads > 1 ||
            add_steps(self, "- tile: {op: linalg.winograd_output_transform, sizes: [0, 0, 1, 1]}\n",
                      true);
 }

@@ -9,6 +9,7 @@ typedef struct {
     Text *yaml;
     Schedule *schedule;
     Diagnostic *error;
+    int64_t threads;
     bool has_applied;  /* the last steps changed something */
     bool has_winograd; /* the plan has made Winograd transforms, and the input had none */
 } Planner;

@@ -122,7 +122,9 @@ static bool tile_root(const Context *context, Op *op, const FuseOptions *chosen,
                      .loop_tags = chosen->loop_tags};
     return resolve_sizes(op, chosen->sizes, count, 0, &tiling.sizes, why) &&
            distribute_tiling(op, distribution_of(chosen, method), &tiling, why) &&
-           tile_and_fuse(context, op, tiling, THROUGH_VIEWS, chosen->depth == UNSET ? INT64_MAX : chosen->depth, &(Tiled){0}, &(Ops){0}, why);
+           tile_and_fuse(context, op, tiling, THROUGH_VIEWS,
+                         chosen->depth == UNSET ? INT64_MAX : chosen->depth, &(Tiled){0}, &(Ops){0},
+                         why);
 }
 
 static bool apply_tile(const Context *context, Op *op, const void *given, Diagnostic *why)
@@ -207,7 +209,7 @@ static const Row rows[] = {
     {"consumer", "into", .wants = wants_structured, .apply = apply_consumer},
     {"tile", "sizes! interchange depth loop-tags", .wants = wants_tensor_op, .apply = apply_tile,
      .last_first = true},
-    {"tile-distribute", "sizes! interchange loop-tags distribute procs proc-ids",
+    {"tile-distribute", "sizes! interchange depth loop-tags distribute procs proc-ids",
      .wants = wants_tensor_op, .apply = apply_distributed, .last_first = true},
     {"into-loop", "into!", .wants = wants_tensor_op, .apply = apply_into_loop, .last_first = true},
     {"elementwise", "multi-use", .wants = wants_structured, .apply = apply_elementwise},

@@ -159,7 +159,7 @@ static Ints order_by_loops(const Structured *s, int index, Ints loops)
         for (int dim = 0; dim < map->count; dim++)
             if (has_loop(loops_in(map->results[dim]), loops.at[i]) && ints_find(sorted, dim) < 0)
                 PUSH(sorted, dim);
-    for (int dim = 0, next = 0; dim < map->count; dim++)
+    for (int dim = 0, next = 0; next < sorted.count; dim++)
         if (ints_find(sorted, dim) >= 0)
             order.at[dim] = sorted.at[next++];
     Type *type = operand(s->op, index)->type;
@@ -220,11 +220,11 @@ static void rewrite_structured(Layouts *self, const Structured *s, const Arrange
     build_size_checks(op);
     Values operands = op_operands(op);
     AffineMaps maps = {0};
-    VEC(Ints) orders = {0};
+    Ints *orders = NEW_ARRAY(Ints, operands.count);
     for (int i = 0; i < operands.count; i++) {
-        PUSH(orders, order_of_operand(self, s, i, plan));
-        operands.at[i] = arranged(self, op, operands.at[i], LAST(orders));
-        PUSH(maps, map_compose(projection_map(LAST(orders).count, LAST(orders)), s->maps.at[i]));
+        orders[i] = order_of_operand(self, s, i, plan);
+        operands.at[i] = arranged(self, op, operands.at[i], orders[i]);
+        PUSH(maps, map_compose(projection_map(orders[i].count, orders[i]), s->maps.at[i]));
     }
     Op *made = build_remade(s, operands, maps, s->reductions);
     Ints loops = plan->loops, parallel = {0};
@@ -235,7 +235,7 @@ static void rewrite_structured(Layouts *self, const Structured *s, const Arrange
         interchange_op(self->context, made, parallel, &made, &(Diagnostic){0});
     made = named_if(self->context, op->kind != LINALG_GENERIC, made);
     for (int i = 0; i < op->num_results; i++)
-        replace_result(self, result(op, i), (Twin){result(made, i), orders.at[s->num_inputs + i]});
+        replace_result(self, result(op, i), (Twin){result(made, i), orders[s->num_inputs + i]});
     erase_op(op);
 }
 

@@ -9,8 +9,8 @@ enum { MAX_INLINED_OPS = 64 };
 
 static bool has_one_block(const Op *function)
 {
-    return function && function->kind == FUNC_FUNC && op_body(function) &&
-           !op_body(function)->next && op_body(function)->last->kind == FUNC_RETURN;
+    return function->kind == FUNC_FUNC && op_body(function) && !op_body(function)->next &&
+           op_body(function)->last->kind == FUNC_RETURN;
 }
 
 bool inline_call(const Symbols *symbols, Op *call, Diagnostic *why)
@@ -18,7 +18,7 @@ bool inline_call(const Symbols *symbols, Op *call, Diagnostic *why)
     if (call->kind != FUNC_CALL)
         return refuse(why, call, "expected func.call, found %s", call->name);
     Op *callee = find_symbol(symbols, call, "callee");
-    if (!has_one_block(callee) || op_parent(callee) != enclosing(call, BUILTIN_MODULE))
+    if (!callee || !has_one_block(callee) || op_parent(callee) != enclosing(call, BUILTIN_MODULE))
         return refuse(why, call, "its callee has no body, or one of several blocks");
     if (is_within(call, callee))
         return refuse(why, call, "it calls the function that it is in");
@@ -32,7 +32,7 @@ bool inline_call(const Symbols *symbols, Op *call, Diagnostic *why)
 bool calls_elementwise_function(const Symbols *symbols, const Op *call)
 {
     Op *callee = call->kind == FUNC_CALL ? find_symbol(symbols, call, "callee") : NULL;
-    if (!has_one_block(callee) || is_public(callee) || !call->num_results ||
+    if (!callee || !has_one_block(callee) || is_public(callee) || !call->num_results ||
         !is_tensor(result(call, 0)->type))
         return false;
     int count = 0;
