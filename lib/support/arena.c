@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/mapping.h"
+
 #ifndef __has_feature
 #define __has_feature(name) 0
 #endif
@@ -13,6 +15,9 @@ enum { CHUNK_SIZE = 0 };
 #else
 enum { CHUNK_SIZE = 1 << 18 };
 #endif
+
+/* A process that has filled this many chunks is a large one, and goes on with larger ones. */
+enum { SMALL_CHUNKS = 16, GROWTH = 64 };
 
 typedef struct Chunk {
     struct Chunk *previous;
@@ -42,6 +47,7 @@ static char *new_chunk(size_t size)
     Chunk *chunk = checked_memory(calloc(1, sizeof(Chunk) + size));
     chunk->previous = chunks;
     chunks = chunk;
+    prefer_huge_pages(chunk->bytes, size);
     return chunk->bytes;
 }
 
@@ -51,8 +57,9 @@ void *arena_alloc(size_t size)
         return new_chunk(size);
     size = (size + 7) & ~(size_t)7;
     if (size >= room) {
-        next_free = new_chunk(CHUNK_SIZE);
-        room = CHUNK_SIZE;
+        static int filled;
+        room = (size_t)CHUNK_SIZE * (filled++ < SMALL_CHUNKS ? 1 : GROWTH);
+        next_free = new_chunk(room);
     }
     void *memory = next_free;
     next_free += size;

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { SMALLEST_MAPPED = 4 << 20 };
+enum { SMALLEST_MAPPED = 4 << 20, HUGE_PAGE = 2 << 20 };
 
 static Pieces mappings;
 
@@ -34,4 +34,11 @@ void release_mapping(const char *text)
     for (int i = 0; i < mappings.count; i++)
         if ((uintptr_t)text - (uintptr_t)mappings.at[i].bytes < mappings.at[i].size)
             madvise((void *)mappings.at[i].bytes, mappings.at[i].size, MADV_DONTNEED);
+}
+
+void prefer_huge_pages(char *start, size_t size)
+{
+    size_t skipped = -(uintptr_t)start % HUGE_PAGE;
+    if (size >= skipped + HUGE_PAGE)
+        madvise(start + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 }

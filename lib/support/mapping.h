@@ -1,4 +1,4 @@
-/* Large files are mapped instead of read, so that their text need not stay in memory. */
+/* What the system's paging can do for large inputs. */
 #pragma once
 
 #include <stdio.h>
@@ -9,3 +9,5 @@
 Piece map_large_file(FILE *file);
 /* Gives back the memory of the mapping that holds `text`, if one does. It can still be read. */
 void release_mapping(const char *text);
+/* For memory that will all be used: a fault for each small page costs more than filling it. */
+void prefer_huge_pages(char *start, size_t size);

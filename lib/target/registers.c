@@ -166,18 +166,19 @@ static const Intrinsics *loaded(const Target *target)
     return target->intrinsics;
 }
 
-static bool holds(const Rows *rows, Type *element)
+static Type *held_as(Type *element)
 {
-    return rows->element == (is_index(element) ? integer_type(64) : element);
+    return is_index(element) ? integer_type(64) : element;
 }
 
 Rows *register_for(const Target *target, Type *element, int64_t lanes)
 {
     const Intrinsics *intrinsics = loaded(target);
     Rows *best = NULL;
+    element = held_as(element);
     for (int i = 0; i < intrinsics->registers.count; i++) {
         Rows *rows = intrinsics->registers.at[i];
-        if (holds(rows, element) && rows->lanes >= lanes && (!best || rows->lanes < best->lanes))
+        if (rows->element == element && rows->lanes >= lanes && (!best || rows->lanes < best->lanes))
             best = rows;
     }
     return with_tables(intrinsics, best);
@@ -203,8 +204,9 @@ int64_t target_lanes(const Target *target, Type *element)
 {
     const Intrinsics *intrinsics = loaded(target);
     int64_t lanes = 1;
+    element = held_as(element);
     for (int i = 0; i < intrinsics->registers.count; i++)
-        if (holds(intrinsics->registers.at[i], element))
+        if (intrinsics->registers.at[i]->element == element)
             lanes = max_int(lanes, intrinsics->registers.at[i]->lanes);
     return lanes;
 }
