@@ -394,6 +394,10 @@ EOF
     applies <<<"$split"
     sed -i '2i vector.print %x : f32' dense.mlir
     rejects "would reorder the side effects of func.call" <<<"$split"
+    sed -i '1,5c func.func private @twice(f32) -> f32' dense.mlir
+    rejects "would reorder the side effects of func.call" <<<"$split"
+    sed -i '1s/$/ attributes {llvm.readnone}/' dense.mlir
+    ir-transform --script s.mlir dense.mlir | grep -q 'tensor<3x2xf32>'
 }
 
 @test "structured.replace puts in the op of its region" {

@@ -27,10 +27,7 @@ bool can_reorder_reduction(const Context *context, const Structured *s, Diagnost
     return true;
 }
 
-/*
- * A call on scalars that gives a value. A function of the module must touch no memory; one from
- * outside, such as libm's, is trusted to depend on its arguments alone.
- */
+/* A call on scalars to a function that touches no memory, or is declared `llvm.readnone`. */
 static bool is_scalar_function_call(const Op *op)
 {
     if (op->kind != FUNC_CALL || !op->num_operands || !op->num_results)
@@ -44,7 +41,7 @@ static bool is_scalar_function_call(const Op *op)
     for (int i = 0; i < inside.count; i++)
         if (inside.at[i]->kind != FUNC_RETURN && !is_pure(inside.at[i]))
             return false;
-    return callee != NULL;
+    return callee && (op_body(callee) || op_attr(callee, "llvm.readnone"));
 }
 
 static bool body_accesses(const Structured *s, Value *memref)
