@@ -3,7 +3,7 @@
 load helpers/common
 
 stack() {
-    python3 "$data/weights/stack.py" "$@"
+    python3 "${data:?}/weights/stack.py" "$@"
 }
 
 # repeat COUNT: standard input that many times, with each N replaced by 1, 2, ... and M by N - 1.

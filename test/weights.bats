@@ -4,7 +4,7 @@ load helpers/common
 
 setup() {
     enter_test_folder
-    python3 "$data/weights/net.py" 1 >net.mlir
+    python3 "${data:?}/weights/net.py" 1 >net.mlir
 }
 
 @test "the file has a header, and each constant once at a multiple of 64" {

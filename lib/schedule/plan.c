@@ -7,6 +7,7 @@
 #include "ir/rewriter.h"
 #include "schedule/planner.h"
 #include "support/integer.h"
+#include "transform/common/elements.h"
 #include "transform/common/legality.h"
 #include "transform/tile/tile.h"
 #include "transform/tile/tile_op.h"
@@ -123,6 +124,8 @@ bool plan_and_run(Op *module, int64_t threads, Text *yaml, Schedule *schedule, D
 {
     Planner self = {
         .module = module, .yaml = yaml, .schedule = schedule, .error = error, .threads = threads};
+    /* Other modules may hold the constants that exist now, but none that the steps make. */
+    keep_adopted_elements();
     return add_graph_steps(&self) &&
            (threads < 2 ? add_bands(&self) : add_threads(&self, threads)) && add_tiling(&self) &&
            add_steps(&self, "- pad: {}\n", false) &&

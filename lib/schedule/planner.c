@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "support/intern.h"
+#include "transform/common/elements.h"
 
 bool add_steps(Planner *self, const char *text, bool always)
 {
@@ -15,6 +16,7 @@ bool add_steps(Planner *self, const char *text, bool always)
     for (int i = 0; i < steps.count; i++) {
         if (!run_step(&steps.at[i].call, self->module, self->error))
             return false;
+        discard_unused_elements(self->module);
         self->has_applied |= steps.at[i].call.has_applied;
     }
     if (always || self->has_applied) {

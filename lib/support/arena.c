@@ -47,7 +47,7 @@ static char *new_chunk(size_t size)
     Chunk *chunk = checked_memory(calloc(1, sizeof(Chunk) + size));
     chunk->previous = chunks;
     chunks = chunk;
-    prefer_huge_pages(chunk->bytes, size);
+    prefer_huge_pages((Piece){chunk->bytes, size});
     return chunk->bytes;
 }
 

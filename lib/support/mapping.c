@@ -36,9 +36,19 @@ void release_mapping(const char *text)
             madvise((void *)mappings.at[i].bytes, mappings.at[i].size, MADV_DONTNEED);
 }
 
-void prefer_huge_pages(char *start, size_t size)
+static void advise_whole_pages(Piece memory, size_t page, int advice)
 {
-    size_t skipped = -(uintptr_t)start % HUGE_PAGE;
-    if (size >= skipped + HUGE_PAGE)
-        madvise(start + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    size_t skipped = -(uintptr_t)memory.bytes % page;
+    if (memory.size >= skipped + page)
+        madvise((char *)memory.bytes + skipped, (memory.size - skipped) / page * page, advice);
+}
+
+void discard_pages(Piece memory)
+{
+    advise_whole_pages(memory, (size_t)sysconf(_SC_PAGESIZE), MADV_DONTNEED);
+}
+
+void prefer_huge_pages(Piece memory)
+{
+    advise_whole_pages(memory, HUGE_PAGE, MADV_HUGEPAGE);
 }

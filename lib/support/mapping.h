@@ -9,5 +9,7 @@
 Piece map_large_file(FILE *file);
 /* Gives back the memory of the mapping that holds `text`, if one does. It can still be read. */
 void release_mapping(const char *text);
+/* Gives back the whole pages among these bytes of the heap, which then read as zeros. */
+void discard_pages(Piece memory);
 /* For memory that will all be used: a fault for each small page costs more than filling it. */
-void prefer_huge_pages(char *start, size_t size);
+void prefer_huge_pages(Piece memory);

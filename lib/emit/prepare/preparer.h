@@ -136,7 +136,7 @@ void capture_all(Captures *self, bool passes_buffers_once);
 
 /* layers.c */
 /* Splits a large function. Returns the new functions, unsettled, and adds the calls to `calls`. */
-Functions outline_layers(Preparer *self, const Function *function, Ops *calls);
+Functions outline_layers(Preparer *preparer, const Function *function, Ops *calls);
 
 /* threads.c: a parallel loop whose trips are shared among workers. */
 typedef struct {

@@ -6,6 +6,7 @@
 #include "dialect/arith/build.h"
 #include "dialect/tensor/shape.h"
 #include "transform/common/constant_rows.h"
+#include "transform/common/elements.h"
 
 enum {
     MAX_DEPTH = 32,

@@ -127,17 +127,3 @@ void copy_box(Strided to, Strided from, Ints sizes)
             copy_row(&to, &from, start, min_int(strip, LAST(sizes) - LAST(start)));
         while (ints_advance((Ints){start.at, outer, 0}, (Ints){sizes.at, outer, 0}));
 }
-
-void *allocate_elements(Type *shaped)
-{
-    return checked_memory(
-        calloc((size_t)element_count(shaped) + 1, (size_t)storage_bytes(shaped->element)));
-}
-
-Attr *adopt_elements(Type *shaped, void *data)
-{
-    Attr *constant = elements_attr(shaped, data);
-    if (constant->data != data)
-        free(data);
-    return constant;
-}

@@ -20,8 +20,3 @@ bool view_through_map(Strided *view, AffineMap *map);
 /* Joins the neighbouring dims that every view passes as one, and returns the new sizes. */
 Ints merge_view_dims(Strided *views, int count, Ints sizes);
 void copy_box(Strided to, Strided from, Ints sizes);
-
-/* Zeroed room for a tensor, outside the arena. Give it to `free` or to `adopt_elements`. */
-void *allocate_elements(Type *shaped);
-/* Frees `data` unless the attribute keeps it. */
-Attr *adopt_elements(Type *shaped, void *data);

@@ -6,6 +6,7 @@
 #include "ir/capacity.h"
 #include "transform/common/build_index.h"
 #include "transform/common/constants.h"
+#include "transform/common/elements.h"
 #include "transform/common/strided.h"
 #include "transform/pad/pad.h"
 

@@ -9,6 +9,7 @@
 #include "ir/rewriter.h"
 #include "transform/common/build_index.h"
 #include "transform/common/constants.h"
+#include "transform/common/elements.h"
 #include "transform/common/size_checks.h"
 #include "transform/common/strided.h"
 #include "transform/rewrite/graph/weights.h"
@@ -126,7 +127,8 @@ static bool find_weights(Folding *self, Diagnostic *why)
 {
     const Structured *s = &self->product;
     Op *sum = s->num_inputs == 2 && s->op->num_results == 1 ? combiner_of(s, 0) : NULL;
-    Op *times = sum && sum->kind == ARITH_ADDF ? defined_by(contribution_of(s, 0), ARITH_MULF) : NULL;
+    Op *times =
+        sum && sum->kind == ARITH_ADDF ? defined_by(contribution_of(s, 0), ARITH_MULF) : NULL;
     Type *element = times ? result(times, 0)->type : NULL;
     if (!times || operand(times, 0)->block != s->body || operand(times, 1)->block != s->body ||
         operand(times, 0) == operand(times, 1) || element->width < 32 ||
@@ -161,8 +163,7 @@ static bool find_user(Folding *self, Diagnostic *why)
     }
     if (reads != 1 || self->link >= self->user.num_inputs ||
         !is_indexed_plainly(&self->user, self->link))
-        return refuse(why, self->product.op,
-                      "its result is not read by just one linalg.generic");
+        return refuse(why, self->product.op, "its result is not read by just one linalg.generic");
     self->end = self->user.body->arguments.at[self->link];
     return true;
 }
@@ -173,7 +174,8 @@ static Value *build_channels(const Folding *self, const double *values, const ch
     void *data = allocate_elements(type);
     for (int64_t i = 0; i < element_count(type); i++)
         bits_store(type->element, data, i, bits_from_double(type->element, values[i]));
-    return named(build_constant(builder_before(self->product.op), adopt_elements(type, data)), name);
+    return named(build_constant(builder_before(self->product.op), adopt_elements(type, data)),
+                 name);
 }
 
 /* An op, not a constant: it is folded once, along with whatever else is done to the weights. */
@@ -181,18 +183,20 @@ static void scale_weights(const Folding *self)
 {
     Op *op = self->product.op;
     Builder *at = builder_before(op);
-    Value *weights = operand(op, self->weights), *scale = build_channels(self, self->scale, "scale");
+    Value *weights = operand(op, self->weights),
+          *scale = build_channels(self, self->scale, "scale");
     Ints dims = {0};
     for (int i = 0; i < self->channel_loops.count; i++)
-        PUSH(dims, map_find_dim(self->product.maps.at[self->weights], (int)self->channel_loops.at[i]));
+        PUSH(dims,
+             map_find_dim(self->product.maps.at[self->weights], (int)self->channel_loops.at[i]));
     AffineMap *all = identity_map(weights->type->rank);
     Value *empty = build_empty(at, extents_of(weights), weights->type->element);
     Op *scaled = build_generic(at, VALUES(weights, scale), VALUES(empty),
                                AFFINE_MAPS(all, projection_map(all->count, dims), all), 0);
     Builder *inside = builder_at_end(op_body(scaled), op->location);
     Values factors = op_body(scaled)->arguments;
-    build(inside, LINALG_YIELD, VALUES(build_binary(inside, ARITH_MULF, factors.at[0], factors.at[1])),
-          NO_TYPES, NULL);
+    build(inside, LINALG_YIELD,
+          VALUES(build_binary(inside, ARITH_MULF, factors.at[0], factors.at[1])), NO_TYPES, NULL);
     set_operand(op, self->weights, name_after(result(scaled, 0), weights, "_scaled", "scaled"));
 }
 
