@@ -146,7 +146,7 @@ static void drop_the_hopeless(Entrant *entrants, int count)
             entrants[i].is_dropped = true;
 }
 
-/* Returns the FMA peak of the cores in use. */
+/* Returns the FMA peak of the cores in use, on the first problem's floats. */
 static double take_rounds(Entrant *entrants, int count)
 {
     double peak_flops, start = now(), row_seconds = setting("BENCH_SECONDS", 1);
@@ -160,7 +160,7 @@ static double take_rounds(Entrant *entrants, int count)
             if (!entrants[i].is_dropped)
                 take_sample(&entrants[i]);
     }
-    return num_threads * peak_flops / peak.seconds;
+    return num_threads * peak_flops / peak.seconds / (entrants->problem->traits & F64 ? 2 : 1);
 }
 
 void race(Entrant *entrants, int count)

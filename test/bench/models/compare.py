@@ -17,7 +17,7 @@ from settings import BUILD, HERE, ROOT, THREADS
 
 MODELS = "timm/resnet18.a1_in1k sentence-transformers/all-MiniLM-L6-v2"
 TRIALS, TOLERANCE = 3, 1e-4
-ROUNDS_FOR_ALL, CALLS = 2, 3
+ROUNDS_FOR_ALL, CALLS = 2, 2
 COLUMNS = "{:36} {:>8} {:>6}  {}"
 
 
