@@ -90,3 +90,15 @@ print(f"%y = arith.addf %x, %w : {t}\nreturn %y : {t} }}")
 END
     bench --json --no-peak --runner 'cd / && env' in.mlir | holds "r['bytes'] == 60000 and r['flops'] == 5000"
 }
+
+@test "a second file gets the dynamic sizes that were chosen for the first" {
+    cat >in.mlir <<'END'
+func.func @f(%x: memref<?xf32>, %taps: memref<3xf32>, %y: memref<?xf32>) {
+  linalg.conv_1d ins(%x, %taps : memref<?xf32>, memref<3xf32>) outs(%y : memref<?xf32>)
+  return
+}
+END
+    ir-lower-loops in.mlir | bench --json --no-peak in.mlir - >report
+    holds "r['baseline']['shapes'] == r['candidate']['shapes']" <report
+    holds "len(set(r['baseline']['shapes'])) == 2" <report
+}

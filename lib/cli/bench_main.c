@@ -53,6 +53,17 @@ static double peak_gflops(const Entry *entry)
     return per_nanosecond(entry->peak->work.flops, entry->peak) * (double)threads_of(entry);
 }
 
+/* What --shape would have to say to give the same arguments. */
+static Strings dynamic_shapes(const Contestant *kernel)
+{
+    Strings shapes = {0};
+    Values parameters = op_body(kernel->function)->arguments;
+    for (int i = 0; i < parameters.count; i++)
+        if (!has_static_shape(parameters.at[i]->type))
+            PUSH(shapes, shape_text(array_sizes(kernel->inputs.at[i])));
+    return shapes;
+}
+
 static void print_entry(Text *out, const Entry *entry)
 {
     const Contestant *kernel = &entry->kernel;
@@ -78,8 +89,12 @@ static void print_json_entry(Text *out, const Entry *entry)
                 json_string(entry->file), json_string(symbol_name(kernel->function)),
                 json_string(entry->target->name),
                 kernel->work.element ? json_string(type_text(kernel->work.element)) : "null");
+    Strings shapes = dynamic_shapes(kernel);
+    text_add(out, "\"shapes\": [");
+    for (int i = 0; i < shapes.count; i++)
+        text_printf(out, "%s\"%s\"", i ? ", " : "", shapes.at[i]);
     text_printf(out,
-                "\"threads\": %d, \"seconds\": %.6g, \"slowest_round_seconds\": %.6g, "
+                "], \"threads\": %d, \"seconds\": %.6g, \"slowest_round_seconds\": %.6g, "
                 "\"flops\": %.0f, \"flops_estimated\": %s, \"bytes\": %.0f, \"gflops\": %.6g, "
                 "\"bytes_per_second\": %.6g, ",
                 (int)threads_of(entry), kernel->best.seconds, kernel->slowest, kernel->work.flops,
@@ -119,8 +134,12 @@ static bool enter(Entries *entries, Op *module, const Source *source, const Benc
     Entry *entry = &LAST(*entries), *first = &entries->at[0];
     Op *function = entry->target ? find_entry(module, options->entry, error) : NULL;
     Map demands = find_demands(module);
-    if (!function ||
-        !make_inputs(function, given_inputs(), &demands, &entry->kernel.inputs, error) ||
+    /* Default sizes come from a function's ops, which a transformation may have replaced. */
+    InputOptions inputs = *given_inputs();
+    if (entry != first && !inputs.shape.count && !inputs.input.count && function &&
+        function_signature(function) == function_signature(first->kernel.function))
+        inputs.shape = dynamic_shapes(&first->kernel);
+    if (!function || !make_inputs(function, &inputs, &demands, &entry->kernel.inputs, error) ||
         !enter_contestant(&entry->kernel, function, entry->kernel.inputs, options->runner, error))
         return false;
     Type *element = entry->kernel.work.element;

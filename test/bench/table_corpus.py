@@ -6,14 +6,16 @@ import os
 import re
 import subprocess
 import sys
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from race import microseconds, print_summary
 from settings import CC, OUT, TARGET, program
 
 LOOPS_CC = os.environ.get("PEER_CC", "gcc")
-TIME_LIMIT = 120  # seconds, for each command
+TIME_LIMIT = 60  # seconds, for each command
 ELEMENTS = 1 << 16  # that an operand with dynamic sizes should have, roughly
 SECOND_LOOK = 1.2  # a ratio under this is measured again, in turns
 COLUMNS = "{:>8} {:>12} {:>12}  {}"
@@ -28,38 +30,42 @@ class Timing(NamedTuple):
 
 
 def output_of(*command: str | Path, **variables: str) -> str:
-    environment = os.environ | variables
-    return subprocess.run(
-        command, check=True, capture_output=True, text=True, env=environment, timeout=TIME_LIMIT
-    ).stdout
+    """timeout(1) also stops the compiler and the kernel that the command has started."""
+    limited = ["timeout", str(TIME_LIMIT), *command]
+    return subprocess.check_output(
+        limited, stderr=subprocess.PIPE, text=True, env=os.environ | variables
+    )
 
 
-def entry_options(text: str) -> list[list[str]]:
-    """Options that choose the last public function: with large dynamic sizes, then the defaults."""
+def entry_of(text: str) -> tuple[list[str], list[str]]:
+    """The option that chooses the last public function, and large shapes for its dynamic sizes."""
     functions = re.findall(r"^\s*func\.func (?:public )?@([\w$.]+)\((.*)", text, re.MULTILINE)
     if not functions:
-        return [[]]
+        return [], []
     name, signature = functions[-1]
     dynamic = re.findall(r"%\w+: (?:tensor|memref)<([\dx]*\?[\dx?]*)x", signature)
-    ranks = [shape.count("x") + 1 for shape in dynamic]
-    side = str(round(ELEMENTS ** (1 / max(ranks)))) if dynamic else ""
-    shapes = [word for shape in dynamic for word in ("--shape", shape.replace("?", side))]
-    entry = ["--entry", name]
-    return [entry + shapes, entry] if shapes and max(ranks) <= 3 else [entry]
+    rank = max((shape.count("x") + 1 for shape in dynamic), default=1)
+    side = str(round(ELEMENTS ** (1 / rank)))
+    return ["--entry", name], [shape.replace("?", side) for shape in dynamic]
 
 
-def seconds(file: Path, options: list[str], **compiler: str) -> float:
+def report_on(file: Path, options: list[str], **compiler: str) -> Any:
     command = program("ir-bench"), "--json", "--no-peak", "--rounds", "1", "--round-ms", "60"
-    return float(json.loads(output_of(*command, *options, file, **compiler))["seconds"])
+    return json.loads(output_of(*command, *options, file, **compiler))
 
 
-def time_both(loops: Path, ours: Path, options: list[str]) -> Timing:
+def shape_options(shapes: Iterable[str]) -> list[str]:
+    return [word for shape in shapes for word in ("--shape", shape)]
+
+
+def time_both(loops: Path, ours: Path, entry: list[str], shapes: list[str]) -> Timing:
+    """Ours gets the shapes that the loops ran on, even if ir-bench chose them."""
     best = Timing(math.inf, math.inf)
     for _ in range(2):
-        latest = Timing(
-            seconds(loops, options, CC=LOOPS_CC, CFLAGS="-O3 -march=native"),
-            seconds(ours, options, CC=CC, CFLAGS=""),
-        )
+        options = entry + shape_options(shapes)
+        plain = report_on(loops, options, CC=LOOPS_CC, CFLAGS="-O3 -march=native")
+        compiled = report_on(ours, entry + shape_options(plain["shapes"]), CC=CC, CFLAGS="")
+        latest = Timing(plain["seconds"], compiled["seconds"])
         best = Timing(*map(min, best, latest))
         if best.ratio() >= SECOND_LOOK:
             break
@@ -71,13 +77,12 @@ def measure(file: Path) -> Timing:
     loops, ours = (OUT / "corpus" / f"{file.stem}.{name}.mlir" for name in ("loops", "ours"))
     loops.write_text(output_of(program("ir-fmt"), "--target", "scalar", file))
     ours.write_text(output_of(program("ir-compile"), "--print-ir", *TARGET, file))
-    *hopes, last = entry_options(loops.read_text())
-    for options in hopes:
-        try:
-            return time_both(loops, ours, options)
-        except subprocess.CalledProcessError:
-            pass  # the sizes do not fit each other
-    return time_both(loops, ours, last)
+    entry, large_shapes = entry_of(loops.read_text())
+    if large_shapes:
+        # Equal sizes may not fit each other, and a kernel that says so gets the default ones.
+        with suppress(subprocess.CalledProcessError):
+            return time_both(loops, ours, entry, large_shapes)
+    return time_both(loops, ours, entry, [])
 
 
 def print_table(timings: dict[str, Timing]) -> None:
@@ -103,10 +108,9 @@ def table() -> bool:
             print(f"{count} of {len(files)}", end="\r", file=sys.stderr)
         try:
             timings[file.name] = measure(file)
-        except subprocess.TimeoutExpired:
-            failures.append(f"{file.name}: over {TIME_LIMIT} s")
         except subprocess.CalledProcessError as error:
-            failures.append(f"{file.name}: {''.join(error.stderr.splitlines()[:1])}")
+            reason = error.stderr.partition("\n")[0] or f"over {TIME_LIMIT} s"
+            failures.append(f"{file.name}: {reason}")
     print_table(timings)
     for failure in failures:
         print(f"NOT TIMED {failure}")
