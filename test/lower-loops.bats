@@ -45,3 +45,15 @@ lowers() {
     [ "$(count 'linalg.* outs' out.mlir)" -eq 0 ]
     assert_same_results dense.mlir out.mlir
 }
+
+@test "a forall whose lanes meet stays one" {
+    cat >lanes.mlir <<'EOF'
+func.func @f() {
+  scf.forall (%lane) in (4) {
+    gpu.barrier
+  }
+  return
+}
+EOF
+    fails_with 1 'its lanes meet' ir-lower-loops --do forall --op scf.forall lanes.mlir
+}

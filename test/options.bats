@@ -91,3 +91,12 @@ is_refused() {
     is_refused "$chain" "*nested more than 64 levels"
     is_refused 'op: &self [*self]' "*no anchor &self"
 }
+
+@test "a key that is long once it is escaped survives being written as a flag" {
+    local key
+    key=$(printf '"%.0s' {1..600})
+    echo 'func.func @f() { return }' >f.mlir
+    printf -- "- tile: {attrs: {'%s': 1}}\n" "$key" >long.yaml
+    ir-compile -c long.yaml --print-pipeline f.mlir >pipe.sh
+    fails_with 1 'nothing matches' sh pipe.sh
+}

@@ -309,6 +309,8 @@ void yaml_write(Text *out, const Yaml *node)
     for (int i = 0; i < node->items.count; i++) {
         text_add(out, i ? ", " : "");
         if (is_map) {
+            /* A key without the mark may be 1024 characters as written, at up to four a byte. */
+            text_add(out, strlen(node->items.at[i]->key) < 250 ? "" : "? ");
             write_scalar(out, node->items.at[i]->key);
             text_add(out, ": ");
         }

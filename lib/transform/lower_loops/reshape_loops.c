@@ -1,6 +1,7 @@
 #include "transform/lower_loops/reshape_loops.h"
 
 #include "analysis/bounds.h"
+#include "dialect/gpu/lanes.h"
 #include "dialect/scf/build.h"
 #include "ir/rewriter.h"
 #include "transform/common/build_index.h"
@@ -51,10 +52,18 @@ static void lower_forall(Op *op)
     replace_op(op, close_nest(&nest, build_insertions(nest.at, op_body(op)->last, nest.carried)));
 }
 
+static bool has_no_meetings(const Op *loop, Diagnostic *why)
+{
+    return loop->kind != SCF_FORALL || !lanes_meet_in(op_body(loop)) ||
+           refuse(why, loop, "its lanes meet at a gpu op, so they cannot run one after another");
+}
+
 bool lower_to_sequential(Op *op, Ops *loops, Diagnostic *why)
 {
     if (op->kind != SCF_FORALL && op->kind != SCF_PARALLEL)
         return refuse(why, op, "expected scf.forall or scf.parallel, found %s", op->name);
+    if (!has_no_meetings(op, why))
+        return false;
     int rank = op->kind == SCF_FORALL ? index_count(op) : segment_size(op, 0);
     const char *tag = tag_of(op);
     Op *next = op->next;
@@ -76,6 +85,8 @@ bool lower_to_parallel(Op *forall, Op **parallel, Diagnostic *why)
         return refuse(why, forall, "expected an scf.forall with an index, found %s", forall->name);
     if (forall->num_results)
         return refuse(why, forall, "scf.parallel cannot share tensors; bufferize first");
+    if (!has_no_meetings(forall, why))
+        return false;
     Exprs lower = {0}, upper = {0}, steps = {0};
     for (int dim = 0; dim < index_count(forall); dim++) {
         IndexRange range = range_of_dim(forall, dim);
