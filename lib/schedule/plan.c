@@ -128,8 +128,10 @@ bool plan_and_run(Op *module, int64_t threads, Text *yaml, Schedule *schedule, D
     keep_adopted_elements();
     return add_graph_steps(&self) &&
            (threads < 2 ? add_bands(&self) : add_threads(&self, threads)) && add_tiling(&self) &&
+           add_steps(&self, "- bufferize: {do: eliminate-empty}\n", false) &&
            add_steps(&self, "- pad: {}\n", false) &&
            (!self.has_applied || add_steps(&self, "- rewrite: {do: merge-loops}\n", false)) &&
            add_steps(&self, "- vectorize: {}\n- lower-vector: {}\n", true) &&
-           add_steps(&self, "- hoist: {do: prefetch-weights}\n", false);
+           add_steps(&self, "- hoist: {do: prefetch-weights}\n", false) &&
+           add_steps(&self, "- hoist: {do: prefetch-rows}\n", false);
 }

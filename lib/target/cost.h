@@ -23,9 +23,10 @@ typedef struct {
 typedef struct {
     int lane_loop; /* runs along the lanes; -1 if the op has no loops */
     int64_t lanes;
-    bool has_reuse;  /* each load feeds several accumulators, as in a matrix product */
-    bool is_unusual; /* a tile of the op would not choose this lane loop by itself */
-    Level tile;      /* the points that one straight piece of vector code covers */
+    bool has_reuse;      /* each load feeds several accumulators, as in a matrix product */
+    bool unrolls_window; /* whose taps then share their reads */
+    bool is_unusual;     /* a tile of the op would not choose this lane loop by itself */
+    Level tile;          /* the points that one straight piece of vector code covers */
 } VectorPlan;
 
 /* Cache blocks, if they pay, then register tiles with their reductions whole. */
@@ -62,8 +63,17 @@ Ints plan_threads(const Target *target, FpMode fp, Op *op, int64_t threads);
 int64_t even_block(int64_t extent, int64_t limit, int64_t unit);
 /* The most that a packed copy may take and still stay in cache while it is reused. */
 int64_t packing_budget(const Target *target);
-/* Whether to copy a block that is read `reuse` times as vectors into a dense buffer first. */
-bool packing_pays(const Target *target, int64_t bytes, int64_t reuse, bool is_transposed);
+
+/* A block of an operand, in bytes, and how often it is read. */
+typedef struct {
+    int64_t bytes;
+    int64_t run_bytes;    /* that lie side by side */
+    int64_t stride_bytes; /* from one run to the next; 0 if that is not known */
+    int64_t count;
+} Reuse;
+
+/* Whether to copy a block that is read as vectors into a dense buffer first. */
+bool packing_pays(const Target *target, Reuse block);
 /* What the model takes a size to be: its bound if it has one, else something large. */
 int64_t assumed_size(Expr *size);
 Ints assumed_extents(const Structured *s);

@@ -1,6 +1,7 @@
 /* Chooses the tile that fills the registers. */
 #include <math.h>
 
+#include "analysis/convolution.h"
 #include "support/integer.h"
 #include "target/cost_problem.h"
 
@@ -93,6 +94,14 @@ static int64_t spare_registers(const Problem *p)
     return p->target->has_fma && is_float(LAST(p->s.body->arguments)->type) ? 1 : 2;
 }
 
+/* The lanes run across the output's rows. */
+static bool is_turned(const Problem *p)
+{
+    int stored = contiguous_loop(p, p->s.num_inputs, true);
+    return stored >= 0 && stored != p->plan.lane_loop &&
+           !has_loop(p->sequential, p->plan.lane_loop);
+}
+
 /* Tries every tile whose accumulators, one row of vectors and one broadcast fit the registers. */
 static void fill_grid(Problem *p, Grid grid)
 {
@@ -103,8 +112,11 @@ static void fill_grid(Problem *p, Grid grid)
         most_sums = 2 * p->target->fma_latency * p->target->fma_per_cycle;
         most_rows = min_int(most_rows, max_int(most_sums / grid.width, 2));
     }
+    /* What follows a turned tile needs a register for each of its lanes. */
+    int64_t most_columns =
+        is_turned(p) ? max_int(p->target->registers / p->plan.lanes, 1) : MAX_COLUMNS;
     p->cycles = INFINITY;
-    for (int64_t columns = 1; columns <= min_int(grid.width, MAX_COLUMNS); columns++)
+    for (int64_t columns = 1; columns <= min_int(grid.width, most_columns); columns++)
         for (int64_t rows = 1; rows <= most_rows && rows * columns <= most_sums; rows++) {
             int64_t needed =
                 rows * columns * p->s.num_inits + (rows > 1 ? columns : 1) + spare_registers(p);
@@ -164,37 +176,67 @@ static bool plan_dot_products(Problem *p)
     return true;
 }
 
-/* A window over each lane alone, as in a depthwise convolution: a square of outputs shares taps. */
+/* The last two spatial loops of a window whose steps overlap, and that lanes do not run along. */
+static Ints overlapping_sides(const Problem *p, const Convolution *conv)
+{
+    Ints sides = {0};
+    bool has_taps = reads_operand(&p->s, conv->filter);
+    for (int i = conv->slides.count - 1; i >= 0 && sides.count < 2; i--) {
+        Slide slide = conv->slides.at[i];
+        if (slide.spatial != p->plan.lane_loop && p->extents.at[slide.spatial] > 1 &&
+            (has_taps || (slide.stride == 1 && p->extents.at[slide.window] > 1)))
+            PUSH(sides, slide.spatial);
+    }
+    return sides;
+}
+
+/* A window over each lane alone, as in a depthwise convolution: a square of outputs shares reads.
+ */
 static bool plan_square(Problem *p)
 {
-    LoopSet shared = 0;
-    for (int i = 0; i < p->s.num_inputs; i++)
-        if (reads_operand(&p->s, i))
-            shared |= ~loops_of_operand(&p->s, i);
-    Ints sides = {0};
-    for (int loop = p->s.num_loops - 1; loop >= 0 && sides.count < 2; loop--)
-        if (has_loop(shared & ~p->sequential, loop) && loop != p->plan.lane_loop &&
-            p->extents.at[loop] > 1)
-            PUSH(sides, loop);
-    if (sides.count < 2 || sharing_loop(p, p->plan.lane_loop) >= 0)
+    enum { MAX_UNROLLED_WINDOW = 9 };
+    Convolution conv;
+    if (sharing_loop(p, p->plan.lane_loop) >= 0 ||
+        !match_convolution(p->s.op, &conv, &(Diagnostic){0}))
         return false;
-    int64_t width = ceil_div(p->extents.at[p->plan.lane_loop], p->plan.lanes);
-    p->plan.tile.sizes.at[sides.at[0]] = p->plan.tile.sizes.at[sides.at[1]] = 2;
-    p->plan.tile.sizes.at[p->plan.lane_loop] = min_int(width, width % 3 ? 2 : 3) * p->plan.lanes;
+    Ints sides = overlapping_sides(p, &conv);
+    bool is_small = points_along(p->extents, p->sequential) <= MAX_UNROLLED_WINDOW;
+    p->plan.unrolls_window = is_small && (sides.count == 2 || reads_operand(&p->s, conv.filter));
+    if (sides.count < 2)
+        return false;
+    p->plan.tile.sizes.at[sides.at[0]] = p->target->registers >= 32 ? 4 : 2;
+    p->plan.tile.sizes.at[sides.at[1]] = 4;
+    p->plan.tile.sizes.at[p->plan.lane_loop] = p->plan.lanes;
     return true;
+}
+
+static int64_t rows_of_sums(const Problem *p, int row_loop, int64_t chains)
+{
+    enum { LONG_ROW = 16 };
+    int64_t height = p->extents.at[row_loop], length = points_along(p->extents, p->sequential);
+    int64_t vectors = ceil_div(length, p->plan.lanes), rows = p->plan.lanes;
+    /* Memory delivers one long stream faster than several. */
+    if (vectors >= LONG_ROW && bytes_along(p, row_loop) > p->target->l2_bytes &&
+        bytes_along(p, p->plan.lane_loop) - bytes_along(p, row_loop) <= p->target->l1_bytes / 2)
+        return 1;
+    /* Short rows spend their time on their totals, which come cheaper several at a time. */
+    while (rows > 1 && 4 * rows * vectors > 3 * p->target->registers)
+        rows /= 2;
+    rows = max_int(rows, chains / 2);
+    return 2 * height < 3 * max_int(rows, chains) ? height : max_int(rows, 1);
 }
 
 /* Enough independent sums to hide the adder's latency: several rows, or else several per row. */
 static void plan_lane_sums(Problem *p)
 {
-    int64_t chains = p->target->fma_latency * p->target->fma_per_cycle;
+    int64_t chains = p->target->fma_latency * p->target->fma_per_cycle, lanes = p->plan.lanes;
     int row_loop = next_parallel_loop(p);
-    int64_t rows = row_loop < 0 ? 1 : min_int(p->extents.at[row_loop], max_int(chains / 2, 1));
+    int64_t rows = row_loop < 0 ? 1 : rows_of_sums(p, row_loop, chains);
     if (row_loop >= 0)
         p->plan.tile.sizes.at[row_loop] = rows;
     int64_t vectors =
-        min_int(chains / rows, p->extents.at[p->plan.lane_loop] / (4 * p->plan.lanes));
-    p->plan.tile.sizes.at[p->plan.lane_loop] = max_int(vectors, 1) * p->plan.lanes;
+        min_int(ceil_div(chains, rows), p->extents.at[p->plan.lane_loop] / (4 * lanes));
+    p->plan.tile.sizes.at[p->plan.lane_loop] = max_int(vectors, 1) * lanes;
 }
 
 /* A few vectors along the lanes, or a square if some input has to be transposed. */

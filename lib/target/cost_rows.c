@@ -7,7 +7,13 @@
 #include "support/integer.h"
 #include "target/cost.h"
 
-enum { MAX_MEMBERS = 32, MAX_STREAMED_ROWS = 8, MAX_PRODUCT_ROWS = 64 };
+enum {
+    MAX_MEMBERS = 32,
+    SHORT_ROW_BYTES = 512,
+    MAX_SHORT_ROWS = 16,
+    MAX_LONG_ROWS = 4,
+    MAX_PRODUCT_ROWS = 64
+};
 
 typedef struct {
     const Target *target;
@@ -121,8 +127,10 @@ static bool size_blocks(const Chain *chain, Ints rows, Level *level)
     Structured s = structured_of(chain->members.at[0]);
     Exprs extents = loop_extents(&s);
     int64_t room = chain->has_product ? chain->target->l2_bytes / 2 : chain->target->l1_bytes;
-    int64_t limit = min_int(room / max_int(chain->row_bytes, 1),
-                            chain->has_product ? MAX_PRODUCT_ROWS : MAX_STREAMED_ROWS);
+    int64_t most = chain->has_product                   ? MAX_PRODUCT_ROWS
+                   : chain->row_bytes < SHORT_ROW_BYTES ? MAX_SHORT_ROWS
+                                                        : MAX_LONG_ROWS;
+    int64_t limit = min_int(room / max_int(chain->row_bytes, 1), most);
     *level = (Level){ints_filled(s.num_loops, 0), ints_iota(s.num_loops)};
     for (int i = 0; i < rows.count; i++) {
         int64_t extent = assumed_size(extents.at[rows.at[i]]);

@@ -14,6 +14,8 @@
 #undef _mm512_madd_epi16
 #define _mm512_madd_epi16 simde_mm512_madd_epi16
 #define _MM_FROUND_NO_EXC 8
+/* These vectors are in no register. */
+#define __asm__(...)
 #define __mmask8 uint8_t
 #define __mmask16 uint16_t
 

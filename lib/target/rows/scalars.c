@@ -187,6 +187,15 @@ static bool is_scale(const Op *op)
     return use && !use->next && use->user->kind == ARITH_MULF && use_index(use) == 1;
 }
 
+/* It adds a product to a vector that a loop carries. */
+static bool is_carried_sum(const Op *op)
+{
+    const Op *term = operand(op, 1)->op;
+    return is_vector(result(op, 0)->type) && !operand(op, 0)->op && op_parent(op) &&
+           op_parent(op)->kind == SCF_FOR && term &&
+           (term->kind == ARITH_MULI || term->kind == ARITH_ADDI);
+}
+
 const char *arithmetic_template(Rows *rows, const Op *op, FpMode fp)
 {
     /* The product's row takes the exponent itself in place of the power. */
@@ -197,6 +206,8 @@ const char *arithmetic_template(Rows *rows, const Op *op, FpMode fp)
     if (op->kind == ARITH_MULI && is_short(operand(op, 0)) && is_short(operand(op, 1)) &&
         row(rows, "short arith.muli"))
         key = "short arith.muli";
+    if (!strcmp(key, "arith.addi") && is_carried_sum(op) && row(rows, "carried arith.addi"))
+        key = "carried arith.addi";
     const char *strict = fp == FP_STRICT ? row(rows, formatted("strict %s", key)) : NULL;
     const char *tame = op->num_operands == 2 ? row(rows, formatted("tame %s", key)) : NULL;
     if (!strict && tame && is_tame(operand(op, 1), key))

@@ -158,13 +158,25 @@ static void bufferize_call(Bufferizer *self, Op *op)
     }
 }
 
+static bool is_only_prefetched(const Value *memref)
+{
+    FOR_USES (use, memref)
+        if (use->user->kind != MEMREF_PREFETCH &&
+            (use->user->kind != MEMREF_COLLAPSE_SHAPE || !is_only_prefetched(result(use->user, 0))))
+            return false;
+    return true;
+}
+
 static void bufferize_to_buffer(Bufferizer *self, Op *op)
 {
     Builder *at = builder_before(op);
     Value *tensor = operand(op, 0), *memref = storage_of(self, tensor).memref;
-    Value *copy = op_attr(op, "read_only") && is_constant_global(self->module, memref)
-                      ? memref
-                      : give_copy(self, at, tensor, "the program may write to the buffer");
+    bool is_argument =
+        !memref->op && memref->type == result(op, 0)->type && is_only_prefetched(result(op, 0));
+    Value *copy =
+        is_argument || (op_attr(op, "read_only") && is_constant_global(self->module, memref))
+            ? memref
+            : give_copy(self, at, tensor, "the program may write to the buffer");
     PUSH(self->replaced, result(op, 0));
     PUSH(self->replacements, build_shaped_cast(at, copy, result(op, 0)->type));
     drop(self, op);

@@ -159,12 +159,50 @@ static bool only_compares(const Merge *m)
            m->producer.num_inputs == 1;
 }
 
+/* The input of full rank that just one op of the body reads, to yield a sum; or NULL. */
+static Value *shifted_input(const Structured *s)
+{
+    Value *shifted = NULL;
+    Op *shift = operand(s->body->last, 0)->op;
+    if (s->num_inits != 1 || !shift || (shift->kind != ARITH_ADDF && shift->kind != ARITH_SUBF))
+        return NULL;
+    for (int i = 0; i < s->maps.count; i++) {
+        if (s->maps.at[i]->count < s->num_loops || !reads_operand(s, i))
+            continue;
+        if (shifted || s->maps.at[i] != LAST(s->maps) ||
+            sole_user(s->body->arguments.at[i]) != shift)
+            return NULL;
+        shifted = operand(s->op, i);
+    }
+    return shifted;
+}
+
+/* As in x - mean: subtracting again costs less than storing, if x is in memory anyway. */
+static bool only_shifts(const Merge *m)
+{
+    enum { MAX_OPS = 8, MAX_USES = 3 };
+    Value *shifted = shifted_input(&m->producer);
+    if (!shifted || sole_user(shifted) || body_cost(&m->producer) > MAX_OPS)
+        return false;
+    int uses = 0;
+    FOR_USES (use, m->link) {
+        if (++uses > MAX_USES || !has_trait(use->user, STRUCTURED))
+            return false;
+        Structured user = structured_of(use->user);
+        if (is_product(&user) || use_index(use) >= user.num_inputs ||
+            !map_is_identity(user.maps.at[use_index(use)]))
+            return false;
+    }
+    return true;
+}
+
 static bool is_wanted(const Merge *m, const Fusion *fusion, Diagnostic *why)
 {
     if (fusion->must_pay && is_product(&m->consumer) && !keeps_product_fast(m))
         return refuse(why, m->consumer.op, "the product would vectorize worse");
-    if (fusion->multi_use || (fusion->must_pay && (is_broadcast(&m->producer) || only_widens(m)) &&
-                              m->producer.op->block == m->consumer.op->block))
+    if (fusion->multi_use ||
+        (fusion->must_pay && (is_broadcast(&m->producer) || only_widens(m) || only_shifts(m)) &&
+         m->producer.op->block == m->consumer.op->block))
         return true;
     return is_only_user(m, why) &&
            (!fusion->must_pay || only_compares(m) || repeats_no_work(m, why));

@@ -26,6 +26,8 @@ void hoist_accumulators(const Context *context, Op *function);
 bool prefetch_reads(Op *loop, int64_t distance, Diagnostic *why);
 /* While a function's loops reuse one block of a large constant, they prefetch the next. */
 bool prefetch_weights(const Context *context, Op *function, Diagnostic *why);
+/* While a function's loops pass over a block of rows again, they prefetch the next. */
+bool prefetch_rows(const Context *context, Op *function, Diagnostic *why);
 /* Marks the stores that move along a buffer which the scf.for does not read. */
 bool mark_streaming_stores(Op *loop, Diagnostic *why);
 /* Moves allocations out of scf.for loops, and their deallocs after them. False if none moved. */

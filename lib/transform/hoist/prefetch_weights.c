@@ -6,54 +6,9 @@
 #include "dialect/scf/build.h"
 #include "support/integer.h"
 #include "transform/common/build_index.h"
-#include "transform/common/reshapes.h"
-#include "transform/hoist/hoister.h"
+#include "transform/hoist/sweep.h"
 
-enum {
-    MOST_BLOCKS_IN_L2 = 128, /* the hardware runs ahead of smaller ones by itself */
-    MAX_LINES = 4,           /* per trip */
-};
-
-/* The loops round a read: those that run through one block, inside those that repeat it. */
-typedef struct {
-    Op *read;
-    Value *weights;
-    Expr *start;    /* of the block, in elements */
-    int64_t size;   /* of the block */
-    Op *outermost;  /* of the loops */
-    Expr *progress; /* counts the trips of the innermost loop, */
-    int64_t trips;  /* up to this */
-} Sweep;
-typedef VEC(Sweep) Sweeps;
-
-static Expr *flat_position(const Op *read)
-{
-    Ints strides = dense_strides(shape_of(operand(read, 0)->type));
-    Expr *position = expr_constant(0);
-    for (int dim = 0; dim < strides.count; dim++)
-        position =
-            expr_add(position, expr_times(index_of(operand(read, 1 + dim)), strides.at[dim]));
-    return position;
-}
-
-/* The number of trips of an scf.for with constant bounds; 0 for anything else. */
-static int64_t static_trips(const Op *loop)
-{
-    if (!loop || loop->kind != SCF_FOR || !is_index(for_index(loop)->type) ||
-        ints_find(static_values(indices_of(operand_range(loop, 0, FOR_BOUNDS))), DYNAMIC) >= 0)
-        return 0;
-    Expr *trips = trip_count(loop);
-    return expr_is_constant(trips) && trips->number < INT32_MAX ? max_int(trips->number, 0) : 0;
-}
-
-static void add_loop(Sweep *sweep, Op *loop)
-{
-    Expr *done = expr_sub(expr_value(for_index(loop)), index_of(for_lower(loop)));
-    Expr *trip = expr_binary(EXPR_FLOORDIV, done, index_of(for_step(loop)));
-    sweep->progress = expr_add(sweep->progress, expr_times(trip, sweep->trips));
-    sweep->trips = ints_product(INTS(sweep->trips, static_trips(loop)));
-    sweep->outermost = loop;
-}
+enum { MOST_BLOCKS_IN_L2 = 128 }; /* the hardware runs ahead of smaller ones by itself */
 
 /* Each loop must go on where the loops inside it ended. */
 static bool extend_block(Sweep *sweep, Op *loop)
@@ -73,8 +28,7 @@ static bool extend_block(Sweep *sweep, Op *loop)
 
 static bool find_sweep(Op *read, Sweep *sweep)
 {
-    *sweep = (Sweep){read, operand(read, 0), flat_position(read), .progress = expr_constant(0),
-                     .trips = 1};
+    *sweep = sweep_of(read);
     Op *loop = op_parent(read);
     for (; static_trips(loop) && !is_invariant_in(sweep->start, loop); loop = op_parent(loop))
         if (!extend_block(sweep, loop))
@@ -85,43 +39,12 @@ static bool find_sweep(Op *read, Sweep *sweep)
     return sweep->size && sweep->trips > trips_per_block && sweep->trips < INT32_MAX;
 }
 
-/* The constant as one row of memory. */
-static Value *flat_buffer(Map *buffers, Value *weights)
-{
-    Value *flat = map_get(buffers, weights);
-    if (flat)
-        return flat;
-    Builder *at = builder_after(weights->op);
-    Type *type = weights->type;
-    Value *buffer =
-        build_value(at, BUFFERIZATION_TO_BUFFER, VALUES(weights),
-                    memref_type(shape_of(type), type->element), ATTRS({"read_only", unit_attr()}));
-    flat = build_collapse_shape(at, buffer, LIST(DimGroups, Ints, ints_iota(type->rank)));
-    map_put(buffers, weights, name_after(flat, weights, "_flat", "weights"));
-    return flat;
-}
-
 static bool is_worth_fetching(const Target *target, const Sweep *sweep)
 {
-    Type *type = sweep->weights->type;
+    Type *type = sweep->tensor->type;
     int64_t bytes = ints_product(INTS(sweep->size, storage_bytes(type->element)));
     return sweep->size <= element_count(type) / 2 && bytes <= target->l2_bytes &&
            bytes >= target->l2_bytes / MOST_BLOCKS_IN_L2;
-}
-
-/* During `now`, fetches the block of `next` that starts at `start`. */
-static void prefetch_block(Map *buffers, const Sweep *now, const Sweep *next, Expr *start)
-{
-    Type *type = next->weights->type;
-    int64_t per_line = LINE_BYTES / storage_bytes(type->element);
-    int64_t per_trip = min_int(ceil_div(next->size, now->trips), MAX_LINES * per_line);
-    Value *flat = flat_buffer(buffers, next->weights);
-    start = expr_min(start, expr_constant(element_count(type) - next->size));
-    start = expr_value(named(build_index(builder_before(now->outermost), start), "next_block"));
-    for (int64_t offset = 0; offset < per_trip; offset += per_line) {
-        Expr *position = expr_add(start, expr_plus(expr_times(now->progress, per_trip), offset));
-        build_prefetch(builder_before(now->read), flat, EXPRS(position), PREFETCH_TO_L2);
-    }
 }
 
 /* How many sweeps from `first` on take turns in one loop, as the peeled blocks of a sum do. */
@@ -134,7 +57,7 @@ static int count_turns(Sweeps sweeps, int first)
     for (; end < sweeps.count && is_within(sweeps.at[end].read, loop); end++) {
         const Sweep *sweep = &sweeps.at[end];
         if (op_parent(sweep->outermost) != loop || sweep->outermost == sweep[-1].outermost ||
-            !is_available_at(sweep->weights, loop) ||
+            !is_available_at(sweep->tensor, loop) ||
             !is_invariant_in(
                 expr_replace(sweep->start, expr_value(for_index(loop)), expr_constant(0)), loop))
             return 1;
@@ -146,8 +69,9 @@ static int count_turns(Sweeps sweeps, int first)
 static void prefetch_in_turns(Map *buffers, const Sweep *turns, int count)
 {
     for (int i = 0; i + 1 < count; i++)
-        prefetch_block(buffers, &turns[i], &turns[i + 1], turns[i + 1].start);
-    prefetch_block(buffers, &turns[count - 1], turns, expr_plus(turns->start, turns->size));
+        prefetch_block(buffers, &turns[i], &turns[i + 1], turns[i + 1].start, PREFETCH_TO_L2);
+    prefetch_block(buffers, &turns[count - 1], turns, expr_plus(turns->start, turns->size),
+                   PREFETCH_TO_L2);
 }
 
 static Attr *stored_weights(const Value *value)

@@ -78,11 +78,18 @@ static bool weights(const Context *context, Op *function, const void *given, Dia
     return prefetch_weights(context, function, why);
 }
 
+static bool next_rows(const Context *context, Op *function, const void *given, Diagnostic *why)
+{
+    (void)given;
+    return prefetch_rows(context, function, why);
+}
+
 static const Row rows[] = {
     {"transfers", .wants = wants_function, .apply = transfers},
     {"tensor-transfers", .wants = wants_function, .apply = tensor_transfers},
     {"prefetch", "distance non-temporal", .wants = wants_innermost, .apply = prefetch},
     {"prefetch-weights", .wants = wants_function, .apply = weights},
+    {"prefetch-rows", .wants = wants_function, .apply = next_rows},
     {"broadcasts", .wants = wants_function, .apply = broadcasts},
     {"allocations", .wants = wants_function, .apply = allocations},
     {0},

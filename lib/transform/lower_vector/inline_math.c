@@ -110,11 +110,17 @@ bool inline_math(const Lowering *self, Op *function, Ops uncut)
     for (int i = 0; i < ops.count; i++)
         if (ops.at[i]->mark != was_scalar && can_inline(self->context->target, ops.at[i]))
             PUSH(chosen, ops.at[i]);
+    Ops ends = {0};
     for (int i = 0; i < chosen.count; i++) {
         Values results = op_results(chosen.at[i]);
         for (int j = 0; j < results.count; j++)
             results.at[j] = build_result(self, chosen.at[i], j);
+        Op *end = results.at[0]->op;
+        if (end && end == chosen.at[i]->previous && is_vector(results.at[0]->type) &&
+            has_formula(function_name(chosen.at[i]->kind)))
+            PUSH(ends, end);
         replace_op(chosen.at[i], results);
     }
+    interleave_chains(self->context->target, ends);
     return chosen.count > 0;
 }

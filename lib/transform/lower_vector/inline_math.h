@@ -9,3 +9,5 @@
  * `--fp strict`, and returns whether anything changed.
  */
 bool inline_math(const Lowering *self, Op *function, Ops uncut);
+/* Interleaves the chains of ops that lead up to these, which are in program order. */
+void interleave_chains(const Target *target, Ops ends);

@@ -179,7 +179,7 @@ static void lower_op(Lowering *self, Op *op)
     } else if (is_lowered && op->kind == VECTOR_TRANSFER_WRITE && can_split_transfer(op)) {
         lower_write(self, op);
     } else if (is_lowered && op->kind == VECTOR_CONTRACT && can_lower_contraction(op)) {
-        lower_contraction(self, op);
+        (can_pair_rows(self, op) ? lower_paired_rows : lower_contraction)(self, op);
     } else if (is_lowered && can_derive(op) && is_vector(result(op, 0)->type)) {
         defer(self, op);
     } else if (is_lowered && can_derive(op)) {

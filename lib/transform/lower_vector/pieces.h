@@ -99,5 +99,7 @@ bool is_totalled_in_registers(const Lowering *self, const Op *op);
 Value *build_row_totals(Builder *at, OpKind combiner, Values rows);
 bool can_lower_contraction(const Op *op);
 void lower_contraction(Lowering *self, Op *op);
+bool can_pair_rows(const Lowering *self, const Op *op);
+void lower_paired_rows(Lowering *self, Op *op);
 /* sum + a * b, in one rounding where `--fp` and the target allow. */
 Value *build_multiply_add(const Lowering *self, Builder *at, Value *a, Value *b, Value *sum);

@@ -4,8 +4,10 @@
 #include "analysis/bounds.h"
 #include "dialect/arith/build.h"
 #include "dialect/arith/fold.h"
+#include "dialect/scf/build.h"
 #include "support/integer.h"
 #include "target/cost.h"
+
 #include "transform/common/build_index.h"
 #include "transform/common/size_checks.h"
 #include "transform/pad/pad.h"
@@ -13,9 +15,9 @@
 enum { MAX_HOIST = 8 };
 
 /* Rows are padded to whole registers, so that each starts on a cache line's boundary. */
-static PaddedTile describe_tile(Op *op, int index, int lane_dim, int64_t lanes)
+static PaddedTile describe_tile(Value *input, int lane_dim, int64_t lanes)
 {
-    PaddedTile tile = padded_tile_of(operand(op, index));
+    PaddedTile tile = padded_tile_of(input);
     tile.nofold = true;
     tile.value = scalar_attr(tile.source->type->element, 0);
     if (lane_dim < 0)
@@ -44,6 +46,44 @@ static bool is_dense_tile(const PaddedTile *tile)
     return true;
 }
 
+/* The tiles below a loop that reads them again on each trip. */
+typedef struct {
+    int depth;    /* counts the loops up to that one */
+    bool is_tile; /* it is just one */
+    Reuse reuse;
+} ReusedBlock;
+typedef VEC(ReusedBlock) ReusedBlocks;
+
+/* From the innermost out. */
+static ReusedBlocks reused_blocks(const PaddedTile *tile, Ops loops)
+{
+    int64_t element = storage_bytes(tile->source->type->element);
+    Ints varies = varying_loops(tile, loops), all = INTS(element), run = INTS(element), uses = {0};
+    for (int dim = 0; dim < tile->sizes.count; dim++)
+        PUSH(all, assumed_size(tile->sizes.at[dim]));
+    PUSH(run, LAST(all));
+    int last = tile->sizes.count - 1;
+    int64_t row = last < 0 ? DYNAMIC : tile->source->type->shape[last];
+    ReusedBlocks blocks = {0};
+    for (int i = 0; i < loops.count; i++) {
+        int64_t trips = assumed_size(trip_count(loops.at[i]));
+        PUSH(*(varies.at[i] ? &all : &uses), trips);
+        if (last >= 0 &&
+            expr_contains(tile->slice.offsets.at[last], expr_value(for_index(loops.at[i]))))
+            PUSH(run, trips);
+        Reuse reuse = {ints_product(all), ints_product(run),
+                       row == DYNAMIC ? 0 : ints_product(INTS(row, element)), ints_product(uses)};
+        if (!varies.at[i])
+            PUSH(blocks, (ReusedBlock){i + 1, ints_find((Ints){varies.at, i, 0}, true) < 0, reuse});
+    }
+    return blocks;
+}
+
+static bool stays_in_cache(const Context *context, ReusedBlock block)
+{
+    return block.reuse.bytes / 2 <= packing_budget(context->target);
+}
+
 /* The number of loops to pack above, or -1. It ends on a loop that reuses the whole block. */
 static int choose_depth(const Context *context, const PaddedTile *tile, Op *op, Ops loops)
 {
@@ -51,25 +91,13 @@ static int choose_depth(const Context *context, const PaddedTile *tile, Op *op, 
         if (is_packed_above(context, tile, op, (Ops){loops.at, depth, 0}))
             return depth;
     bool is_transposed = tile->permutation.count > 0;
-    Ints varies = varying_loops(tile, loops), factors = {0}, reuses = {0};
-    PUSH(factors, storage_bytes(tile->source->type->element));
-    bool is_dense = is_dense_tile(tile);
-    for (int dim = 0; dim < tile->sizes.count; dim++)
-        PUSH(factors, assumed_size(tile->sizes.at[dim]));
+    ReusedBlocks blocks =
+        is_transposed || !is_dense_tile(tile) ? reused_blocks(tile, loops) : (ReusedBlocks){0};
     int chosen = is_transposed ? 0 : -1;
-    for (int depth = 1; depth <= loops.count && (is_transposed || !is_dense); depth++) {
-        int64_t trips = assumed_size(trip_count(loops.at[depth - 1]));
-        if (varies.at[depth - 1]) {
-            PUSH(factors, trips);
-            continue;
-        }
-        PUSH(reuses, trips);
-        int64_t bytes = ints_product(factors);
-        bool fits = bytes / 2 <= packing_budget(context->target) ||
-                    ints_find((Ints){varies.at, depth, 0}, true) < 0;
-        if (fits && packing_pays(context->target, bytes, ints_product(reuses), is_transposed))
-            chosen = depth;
-    }
+    for (int i = 0; i < blocks.count; i++)
+        if ((blocks.at[i].is_tile || stays_in_cache(context, blocks.at[i])) &&
+            (is_transposed || packing_pays(context->target, blocks.at[i].reuse)))
+            chosen = blocks.at[i].depth;
     return chosen;
 }
 
@@ -117,7 +145,7 @@ bool pack_operands(const Context *context, Op *op, Diagnostic *why)
         if (lane_dim < 0 || !is_tensor(input->type) || !is_scalar(input->type->element) ||
             input->type->layout)
             continue;
-        PaddedTile tile = describe_tile(op, i, lane_dim, plan.lanes);
+        PaddedTile tile = describe_tile(input, lane_dim, plan.lanes);
         if (tile.permutation.count ? plan.lanes == 1 : has_loop(sequential, plan.lane_loop))
             continue;
         if (is_splat_constant(tile.source, &(Bits){0}))
@@ -138,16 +166,11 @@ bool pack_operands(const Context *context, Op *op, Diagnostic *why)
 /* Above the outermost loop that reuses a block that fits the cache, or else the first to reuse. */
 static int depth_of_reuse(const Context *context, const PaddedTile *tile, Ops loops)
 {
-    Ints varies = varying_loops(tile, loops), factors = {0};
-    PUSH(factors, storage_bytes(tile->source->type->element));
-    for (int dim = 0; dim < tile->sizes.count; dim++)
-        PUSH(factors, assumed_size(tile->sizes.at[dim]));
+    ReusedBlocks blocks = reused_blocks(tile, loops);
     int chosen = 0;
-    for (int i = 0; i < loops.count; i++)
-        if (varies.at[i])
-            PUSH(factors, assumed_size(trip_count(loops.at[i])));
-        else if (!chosen || ints_product(factors) / 2 <= packing_budget(context->target))
-            chosen = i + 1;
+    for (int i = 0; i < blocks.count; i++)
+        if (!chosen || stays_in_cache(context, blocks.at[i]))
+            chosen = blocks.at[i].depth;
     return chosen;
 }
 
@@ -156,7 +179,7 @@ static Op *pack_input(const Context *context, Op *op, int index)
 {
     VectorPlan plan = plan_vectors(context->target, context->fp, op);
     int lane_dim = map_find_dim(structured_of(op).maps.at[index], plan.lane_loop);
-    PaddedTile tile = describe_tile(op, index, lane_dim, plan.lanes);
+    PaddedTile tile = describe_tile(operand(op, index), lane_dim, plan.lanes);
     Exprs exact = tile.sizes;
     tile.sizes = bounding_sizes(exact);
     Ops loops = hoistable_loops(&tile, op, MAX_HOIST);

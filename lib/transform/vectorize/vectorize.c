@@ -120,6 +120,13 @@ static void prefer_depth_lanes(Op *op, VectorPlan *plan)
     plan->tile.sizes.at[plan->lane_loop] = plan->lanes;
 }
 
+static bool can_unroll_window(const Context *context, const Structured *s, const VectorPlan *plan,
+                              VectorStyle style, Ints sizes)
+{
+    style.unrolls_window = true;
+    return is_plain_tile(context, s, tile_of(plan, style, sizes));
+}
+
 bool vectorize_op(const Context *context, Op *op, VectorStyle style, Diagnostic *why)
 {
     Structured s = structured_of(op);
@@ -135,6 +142,8 @@ bool vectorize_op(const Context *context, Op *op, VectorStyle style, Diagnostic 
     if (plan.lane_loop < 0)
         return refuse(why, op, "it has no loop that can run along the lanes");
     Ints sizes = choose_sizes(context, &s, &plan, style, known);
+    style.unrolls_window |=
+        plan.unrolls_window && can_unroll_window(context, &s, &plan, style, sizes);
     LoopSet unrolled = unrolled_loops(&s, style);
     for (int loop = 0; loop < sizes.count; loop++)
         if (has_loop(unrolled, loop))

@@ -21,6 +21,14 @@ tables:
     elements: _mm512_setr_${s}($@)
   f32x16:
     high half: _mm512_extractf32x8_ps($0, 1)
+    permute: _mm512_permutexvar_ps($1, $0)
+    shuffle 0 16 1 17 4 20 5 21 8 24 9 25 12 28 13 29: _mm512_unpacklo_ps($0, $1)
+    shuffle 2 18 3 19 6 22 7 23 10 26 11 27 14 30 15 31: _mm512_unpackhi_ps($0, $1)
+    shuffle 0 1 16 17 4 5 20 21 8 9 24 25 12 13 28 29: _mm512_shuffle_ps($0, $1, 0x44)
+    shuffle 2 3 18 19 6 7 22 23 10 11 26 27 14 15 30 31: _mm512_shuffle_ps($0, $1, 0xee)
+    shuffle 0 1 2 3 4 5 6 7 16 17 18 19 20 21 22 23: _mm512_shuffle_f32x4($0, $1, 0x44)
+    shuffle 8 9 10 11 12 13 14 15 24 25 26 27 28 29 30 31: _mm512_shuffle_f32x4($0, $1, 0xee)
+    shuffle 0 1 2 3 4 5 6 7 0 1 2 3 4 5 6 7: _mm512_broadcast_f32x8(${low half}($0))
   f64x8:
     high half: _mm512_extractf64x4_pd($0, 1)
   i32x16:

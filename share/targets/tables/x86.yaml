@@ -161,6 +161,14 @@ tables:
   i32:
     element bytes: 4
     last pair *: ${arith.$*}($0, _mm_shuffle_epi32($0, 0xb1))
+    carried arith.addi: |
+      /* Without the empty asm, gcc keeps each sum twice and runs out of registers. */
+      ${type} ir_accumulate_${name}(${type} sum, ${type} term)
+      {
+          sum = ${arith.addi}(sum, term);
+          __asm__("" : "+v"(sum));
+          return sum;
+      }
     pair products: ${mm}_madd_epi16($0, $1)
     # That adds the products of both halves of each lane, so one upper half must be zero.
     short arith.muli: ${pair products}($0, ${arith.andi}($1, ${vector.broadcast}(0xffff)))
