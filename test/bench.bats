@@ -100,7 +100,7 @@ assert {"a <b> & c", "1.00x", "1.50x"} <= {each.text for each in svg}'
 
 @test "a corpus is timed file by file, and one that cannot be is named" {
     mkdir corpus
-    python3 "$root/test/bench/kernels.py" rowsum 5 9 >corpus/sums.mlir
+    python3 "$root/test/bench/families.py" rowsum 5 9 >corpus/sums.mlir
     echo 'func.func @broken(' >corpus/broken.mlir
     CORPUS=corpus TARGET=scalar PEER_CC=${CC:-cc} run -1 "$root/test/bench/run"
     [[ $output == *"over 1 rows"*"(sums.mlir)"*"NOT TIMED broken.mlir: "*"error"* ]]

@@ -63,13 +63,13 @@ planned() {
 
 @test "ops on memrefs are fused and packed, and their temporary goes away" {
     cat >k.mlir <<'EOF'
-func.func @kernel(%a: memref<99x37xf32>, %b: memref<37x83xf32>, %c: memref<99x83xf32>) {
+func.func @kernel(%a: memref<531x37xf32>, %b: memref<37x83xf32>, %c: memref<531x83xf32>) {
   %zero = arith.constant 0.0 : f32
-  %t = memref.alloc() : memref<99x83xf32>
-  linalg.fill ins(%zero : f32) outs(%t : memref<99x83xf32>)
-  linalg.matmul ins(%a, %b : memref<99x37xf32>, memref<37x83xf32>) outs(%t : memref<99x83xf32>)
-  linalg.add ins(%t, %c : memref<99x83xf32>, memref<99x83xf32>) outs(%c : memref<99x83xf32>)
-  memref.dealloc %t : memref<99x83xf32>
+  %t = memref.alloc() : memref<531x83xf32>
+  linalg.fill ins(%zero : f32) outs(%t : memref<531x83xf32>)
+  linalg.matmul ins(%a, %b : memref<531x37xf32>, memref<37x83xf32>) outs(%t : memref<531x83xf32>)
+  linalg.add ins(%t, %c : memref<531x83xf32>, memref<531x83xf32>) outs(%c : memref<531x83xf32>)
+  memref.dealloc %t : memref<531x83xf32>
   return
 }
 EOF
@@ -138,4 +138,51 @@ func.func @kernel(%image: tensor<3x32x3xf32>, %green: tensor<3x32xf32>) -> tenso
 EOF
     planned avx2
     [ "$(count from_elements out.mlir)" -eq 0 ]
+}
+
+@test "streams and the next block of rows are prefetched, from the argument itself" {
+    printf 'extends: avx2\nl1-bytes: 8192\nl2-bytes: 8192\n' >small.yaml
+    for row in 'gemv 9 531' 'softmax 13 531'; do
+        # shellcheck disable=SC2086
+        kernel $row >k.mlir
+        transforms k.mlir ir-compile --print-ir --target small.yaml
+        ir-emit-c out.mlir | grep -q '__builtin_prefetch(.*ir_address'
+        run -1 grep -i cop <(ir-emit-c -v out.mlir 2>&1 >/dev/null)
+    done
+    fails_with 1 'no loop streams' ir-hoist --do prefetch-rows --op func.func k.mlir
+}
+
+@test "a layernorm subtracts its mean again, and stores nothing but its result" {
+    kernel layernorm 13 531 >k.mlir
+    planned avx2
+    [ "$(count malloc out.c)" -eq 0 ]
+    run -1 grep -E 'float .*\[[0-9]{3,}\];' out.c
+}
+
+@test "the taps of a small window share their reads" {
+    kernel dwconv 10 8 3 1 >k.mlir
+    planned avx2
+    (($(count vector.transfer_read out.mlir) < $(count vector.fma out.mlir)))
+}
+
+@test "gcc is told not to keep a window's loads only where a window slides" {
+    kernel conv_nchw 30 32 32 3 1 >k.mlir
+    ir-compile --target avx512 k.mlir | grep -q no-predictive-commoning
+    kernel gemm 13 35 9 >k.mlir
+    run -1 grep pragma <(ir-compile --target avx2 k.mlir)
+}
+
+@test "narrow rows of a small product go two to a register" {
+    kernel bmm 3 7 6 11 >k.mlir
+    transforms k.mlir ir-compile --print-ir --target avx512
+    [ "$(count 'vector.fma.*<16xf32>' out.mlir)" -eq $((4 * 11)) ]
+}
+
+@test "a transposed left factor, columns of a large matrix and its transpose are right in blocks" {
+    for row in 'gemm_ta 13 83 71' 'colsum 23 131' 'transpose 131 139'; do
+        # shellcheck disable=SC2086
+        kernel $row >k.mlir
+        printf 'extends: avx2\nl1-bytes: 2048\nl2-bytes: 8192\n' >small.yaml
+        transforms k.mlir ir-compile --print-ir --target small.yaml
+    done
 }

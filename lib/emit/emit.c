@@ -266,8 +266,8 @@ static void write_source(Text *out, Units units, Ops modules)
     Needs needs = {0};
     if (units.at[0]->fp == FP_STRICT)
         text_printf(out, "%s\n", share_source("c/strict.h")->text);
-    if (has_vectors(modules.at[0]))
-        text_printf(out, "%s\n", share_source("c/vectors.h")->text);
+    if (has_sliding_window(modules.at[0]))
+        text_printf(out, "%s\n", share_source("c/windows.h")->text);
     for (int i = 0; i < units.count; i++) {
         const Intrinsics *intrinsics = units.at[i]->target->intrinsics;
         const char *header = intrinsics->header;

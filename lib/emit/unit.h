@@ -102,3 +102,5 @@ const char *result_name(const Entry *entry, int position);
 void print_interface(Unit *unit, Interface *interface, Text *header);
 /* A comment's lines that give the function as it was written. */
 void describe_interface(const Interface *interface, Text *out);
+/* Some loop that carries vectors reads what it read a few trips before. */
+bool has_sliding_window(const Op *module);

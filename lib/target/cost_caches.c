@@ -32,7 +32,7 @@ static bool crowds_cache(const Target *target, Reuse block)
 bool packing_pays(const Target *target, Reuse block)
 {
     /* A copy costs about one pass, and rows that sit well in cache gain little from it. */
-    enum { CROWDED_PASSES = 48, PASSES = 128 };
+    enum { CROWDED_PASSES = 24, PASSES = 128 };
     return block.bytes > target->l1_bytes &&
            block.count >= (crowds_cache(target, block) ? CROWDED_PASSES : PASSES);
 }

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from kernels import CALLERS, PROBLEMS
+from families import CALLERS, PROBLEMS
 from rows import Row
 from settings import CC, CLANG, HERE, OPENMP, OUT, ROOT, TARGET, THREADS, program
 

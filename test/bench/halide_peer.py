@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 import halide as hl
+from families import FAMILIES
 from function import Shape, shapes_in
-from kernels import FAMILIES
 
 TARGET = hl.Target("host-no_asserts-no_bounds_query")
 LANES = TARGET.natural_vector_size(hl.Float(32))

@@ -4,7 +4,7 @@ import random
 import re
 from typing import NamedTuple
 
-from kernels import FAMILIES, dim_names
+from families import FAMILIES, dim_names
 
 
 class Group(NamedTuple):

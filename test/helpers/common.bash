@@ -39,7 +39,7 @@ fails_with() {
 
 # kernel FAMILY DIM...: the IR of a benchmark kernel, such as `kernel dense 13 35 9`.
 kernel() {
-    python3 "$root/test/bench/kernels.py" "$@"
+    python3 "$root/test/bench/families.py" "$@"
 }
 
 # count PATTERN FILE: the number of lines that match, which may be 0.

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import ours
 from runtimes import RUNTIMES, Model, Way, peer_ways
-from settings import BUILD, HERE, ROOT, THREADS
+from settings import BUILD, ROOT, THREADS
 
 MODELS = "timm/resnet18.a1_in1k sentence-transformers/all-MiniLM-L6-v2"
 TRIALS, TOLERANCE = 3, 1e-4
@@ -123,6 +123,5 @@ def compare(name: str) -> bool:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    sys.path.remove(str(HERE))  # its kernels.py would hide the package that transformers imports
     names = (os.environ.get("MODELS") or MODELS).replace(",", " ").split()
     sys.exit(0 if all([compare(name) for name in names]) else 1)

@@ -18,8 +18,8 @@ def others(c: Choices) -> Command:
     return ["ir-hoist", "--do", c.pick(["broadcasts", "allocations"])]
 
 
-def weights(_: Choices) -> Command:
-    return ["ir-hoist", "--do", "prefetch-weights"]
+def prefetching(c: Choices) -> Command:
+    return ["ir-hoist", "--do", c.pick(["prefetch-weights", "prefetch-rows"])]
 
 
-STEPS: list[Step] = [weights, transfers, transfers, transfers, prefetch, others]
+STEPS: list[Step] = [prefetching, transfers, transfers, transfers, prefetch, others]

@@ -1,4 +1,4 @@
-"""Writes each family of benchmark kernel as linalg: kernels.py FAMILY DIM..."""
+"""Writes each family of benchmark kernel as linalg: families.py FAMILY DIM..."""
 
 import inspect
 import sys
