@@ -70,3 +70,27 @@ END
     [ "$(grep noinline chain.c | grep -c restrict)" -eq 0 ]
     assert_same_results_native chain.mlir chain.mlir
 }
+
+@test "a vector that every layer uses does not hold them together" {
+    {
+        cat <<END
+func.func @work(%a: memref<64xi32>, %mask: memref<4xi32>) {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  %c64 = arith.constant 64 : index
+  %m = vector.load %mask[%c0] : memref<4xi32>, vector<4xi32>
+END
+        repeat 200 <<END
+  scf.for %i = %c0 to %c64 step %c4 {
+    %x = vector.load %a[%i] : memref<64xi32>, vector<4xi32>
+    %y = arith.muli %x, %x : vector<4xi32>
+    %z = arith.addi %y, %m : vector<4xi32>
+    vector.store %z, %a[%i] : memref<64xi32>, vector<4xi32>
+  }
+END
+        printf 'return\n}\n'
+    } >work.mlir
+    ir-emit-c work.mlir >work.c
+    [ "$(count 'for (' work.c)" -lt 30 ]
+    assert_same_results_native work.mlir work.mlir
+}

@@ -94,7 +94,7 @@ check_stages() {
 }
 
 @test "names that a person chose reach the C" {
-    ir-compile --target "$data/tiny-caches.yaml" "$root/examples/dense.mlir" >dense.c
+    sed 's/128x/1024x/g' "$root/examples/dense.mlir" | ir-compile --target avx2 >dense.c
     grep -q 'const float \*.*bias' dense.c
     grep -q 'relu' dense.c
     grep -q 'weights_packed' dense.c

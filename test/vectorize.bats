@@ -222,3 +222,21 @@ func.func @diagonal(%whole: tensor<9x20xf32>) -> vector<4xf32> {
 IR
     transforms in.mlir ir-bufferize
 }
+
+@test "a tile of a dynamic memref is gathered from the whole" {
+    cat >skew.mlir <<'EOF'
+func.func @skew(%a: memref<?x?xf32>, %b: memref<?x?xf32>) {
+  linalg.generic {
+      indexing_maps = [affine_map<(i, j) -> (j, i + j)>, affine_map<(i, j) -> (i, j)>],
+      iterator_types = ["parallel", "parallel"]}
+      ins(%a : memref<?x?xf32>) outs(%b : memref<?x?xf32>) {
+  ^bb0(%x: f32, %old: f32):
+    linalg.yield %x : f32
+  }
+  return
+}
+EOF
+    ir-vectorize --target avx2 skew.mlir -o out.mlir
+    grep -q vector.gather out.mlir
+    assert_same_results skew.mlir out.mlir --shape 37x39 --shape 3x37
+}

@@ -94,7 +94,8 @@ int sharing_loop(const Problem *p, int lane_loop)
 static int usual_lane_loop(const Problem *p, FpMode fp)
 {
     int output = p->s.num_inputs, input = largest_input(p);
-    bool is_small = points_along(p->extents, ~p->sequential) <= p->target->registers;
+    bool is_small =
+        is_tile(p->s.op) && points_along(p->extents, ~p->sequential) <= p->target->registers;
     int stored = contiguous_loop(p, output, !is_small);
     int loaded = input < 0 ? -1 : contiguous_loop(p, input, true);
     bool can_sum = loaded >= 0 && has_loop(p->sequential, loaded) && p->plan.lanes > 1 &&
@@ -205,7 +206,9 @@ VectorPlan plan_vectors(const Target *target, FpMode fp, Op *op)
     p.sequential = sequential_loops(&p.s);
     p.plan.lanes = lanes_of(target, &p.s);
     p.plan.tile.order = p.s.num_inits ? tile_order(&p) : ints_iota(p.s.num_loops);
-    if (!p.s.num_inits)
+    /* Of a reduction that ignores its sum only the last step counts, which C compilers see. */
+    if (!p.s.num_inits || (points_along(p.extents, p.sequential) > 1 && p.s.num_inits == 1 &&
+                           !reads_operand(&p.s, p.s.num_inputs)))
         return planned_along(p, -1).plan;
     Attr *given = op_attr(op, LANE_DIM_ATTR);
     if (given && given->kind == ATTR_SCALAR && may_fill_lanes(&p, fp, (int64_t)given->bits))

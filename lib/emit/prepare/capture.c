@@ -23,11 +23,15 @@ bool can_rebuild(const Value *vector)
     return can_rebuild_from(vector, 0);
 }
 
+static bool fits_array(const Type *type)
+{
+    return is_vector(type) && type->rank == 1 && type->element->width > 1 && !type->scalable;
+}
+
 /* A vector cannot be an argument: clang compiles a worker's call without the target's registers. */
 bool can_capture(const Value *value)
 {
-    return !is_vector(value->type) || can_rebuild(value) ||
-           (value->type->rank == 1 && value->type->element->width > 1 && !value->type->scalable);
+    return !is_vector(value->type) || can_rebuild(value) || fits_array(value->type);
 }
 
 Captures start_captures(Op *function, Builder *outside)
@@ -45,19 +49,77 @@ Value *pass_as_argument(Captures *self, Value *value, Value *passed)
     return argument;
 }
 
-static Value *pass_through_memory(Captures *self, Value *vector)
+static Value *build_lanes(Builder *at, Value *vector)
 {
     Type *type = memref_type(shape_of(vector->type), vector->type->element);
-    Op *array = build(self->outside, MEMREF_ALLOCA, NO_VALUES, TYPES(type), ATTRS(SEGMENTS(0, 0)));
-    Value *memref = name_after(result(array, 0), vector, "_lanes", NULL);
-    Values start = VALUES(build_index_constant(self->outside, 0));
-    build_transfer_write(self->outside,
-                         (Transfer){.base = memref, .indices = start, .vector = vector});
-    start.at[0] = build_index_constant(self->inside, 0);
-    return build_transfer_read(self->inside,
-                               (Transfer){.base = pass_as_argument(self, memref, memref),
-                                          .indices = start,
-                                          .type = vector->type});
+    Op *array = build(at, MEMREF_ALLOCA, NO_VALUES, TYPES(type), ATTRS(SEGMENTS(0, 0)));
+    return name_after(result(array, 0), vector, "_lanes", NULL);
+}
+
+static void store_lanes(Builder *at, Value *vector, Value *lanes)
+{
+    Values start = VALUES(build_index_constant(at, 0));
+    build_transfer_write(at, (Transfer){.base = lanes, .indices = start, .vector = vector});
+}
+
+static Value *load_lanes(Builder *at, Value *lanes, Type *type)
+{
+    Values start = VALUES(build_index_constant(at, 0));
+    return build_transfer_read(at, (Transfer){.base = lanes, .indices = start, .type = type});
+}
+
+static Value *pass_through_memory(Captures *self, Value *vector)
+{
+    Value *lanes = build_lanes(self->outside, vector);
+    store_lanes(self->outside, vector, lanes);
+    return load_lanes(self->inside, pass_as_argument(self, lanes, lanes), vector->type);
+}
+
+static bool comes_from_memory(const Value *value, int depth)
+{
+    const Op *op = value->op;
+    if (!op || !is_pure(op))
+        return op != NULL;
+    for (int i = 0; i < op->num_operands && depth < MAX_REBUILT; i++)
+        if (comes_from_memory(operand(op, i), depth + 1))
+            return true;
+    return false;
+}
+
+/* `loops_before` counts the loops above each op of the block. */
+static void park_vector(Value *vector, const Map *loops_before)
+{
+    enum { FAR = 8 };
+    Block *block = vector->op->block;
+    Value *lanes = NULL;
+    Map loaded = {0};
+    FOR_USES (use, vector) {
+        Op *user = ancestor_in(block, use->user);
+        if (map_get_int(loops_before, user) < map_get_int(loops_before, vector->op) + FAR)
+            continue;
+        lanes = lanes ? lanes : build_lanes(builder_at_start(block, vector->op->location), vector);
+        if (!map_get(&loaded, user))
+            map_put(&loaded, user, load_lanes(builder_before(user), lanes, vector->type));
+        set_operand(use->user, use_index(use), map_get(&loaded, user));
+    }
+    if (lanes)
+        store_lanes(builder_after(vector->op), vector, lanes);
+}
+
+void park_distant_vectors(Block *block)
+{
+    Map loops_before = {0};
+    Values vectors = {0};
+    int64_t loops = 0;
+    FOR_OPS (op, block) {
+        map_put_int(&loops_before, op, loops);
+        loops += op->num_regions > 0;
+        for (int i = 0; i < op->num_results; i++)
+            if (fits_array(result(op, i)->type) && comes_from_memory(result(op, i), 0))
+                PUSH(vectors, result(op, i));
+    }
+    for (int i = 0; i < vectors.count; i++)
+        park_vector(vectors.at[i], &loops_before);
 }
 
 static Value *viewed_by(Value *memref)

@@ -243,6 +243,8 @@ Functions outline_layers(Preparer *preparer, const Function *function, Ops *call
     if (function->prepared.is_layer || function->is_query || function->unsettled_callees ||
         op_body(op)->next)
         return self.made;
+    if (ops_within(op).count >= FEWEST_OPS)
+        park_distant_vectors(op_body(op));
     Layers layers = find_layers(op_body(op));
     int size = 0;
     for (int i = 0; i < layers.count; i++)

@@ -128,6 +128,8 @@ typedef struct {
 /* A function can compute it again, from scalars. */
 bool can_rebuild(const Value *vector);
 bool can_capture(const Value *value);
+/* A vector that is used many loops later waits in memory, so that the block can be cut between. */
+void park_distant_vectors(Block *block);
 Captures start_captures(Op *function, Builder *outside);
 /* A new argument stands for `value`, and the call gives it `passed`. */
 Value *pass_as_argument(Captures *self, Value *value, Value *passed);

@@ -84,16 +84,24 @@ bool inline_fill(Op **op, int index, const Fusion *fusion, Diagnostic *why)
     return true;
 }
 
+static bool is_read_only(const Value *tensor)
+{
+    if (defined_by(tensor, BUFFERIZATION_TO_TENSOR))
+        return !op_attr(tensor->op, "writable");
+    return tensor->op ? constant_of(tensor) != NULL : block_owner(tensor->block)->kind == FUNC_FUNC;
+}
+
 /* The init says where the result is to lie: in a tile of a larger tensor, or over an input. */
 static bool is_destination(const Structured *s, Value *init)
 {
+    if (is_read_only(init))
+        return false;
     for (int i = 0; i < s->num_inputs; i++)
         if (operand(s->op, i) == init)
             return true;
     for (int i = 0; i < MAX_VIEWS && init->op && has_trait(init->op, STRUCTURED); i++)
         init = destination_of(init);
-    return !defined_by(init, TENSOR_EMPTY) && !constant_of(init) &&
-           (init->op || block_owner(init->block)->kind != FUNC_FUNC);
+    return !defined_by(init, TENSOR_EMPTY) && !is_read_only(init);
 }
 
 bool drop_init(Op **op, int index, const Fusion *fusion, Diagnostic *why)

@@ -97,8 +97,16 @@ static Exprs gather_strides(Value *base)
     return dense;
 }
 
+/* Its strides are not in its type, but those of its source may be known. */
+static bool is_loose_subview(Value *base)
+{
+    return defined_by(base, MEMREF_SUBVIEW) && !gather_strides(base).count;
+}
+
 bool can_gather_from(const Value *base)
 {
+    while (is_loose_subview((Value *)base))
+        base = operand(base->op, 0);
     return gather_strides((Value *)base).count > 0;
 }
 
@@ -118,7 +126,8 @@ static Varyings indices_in_whole(const Vectorizer *v, const Op *cut, Varyings in
 
 Varying build_gather(const Vectorizer *v, Value *base, Varyings indices)
 {
-    for (; defined_by(base, TENSOR_EXTRACT_SLICE); base = operand(base->op, 0))
+    for (; defined_by(base, TENSOR_EXTRACT_SLICE) || is_loose_subview(base);
+         base = operand(base->op, 0))
         indices = indices_in_whole(v, base->op, indices);
     Exprs strides = gather_strides(base);
     Value *zero = build_index_constant(v->at, 0);

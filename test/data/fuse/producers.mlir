@@ -21,7 +21,8 @@ func.func @impure(%m: memref<f32>, %y: tensor<12xf32>) -> tensor<12xf32> {
 }
 
 func.func @shared(%x: tensor<12xf32>) -> (tensor<12xf32>, tensor<12xf32>) {
-  %power = linalg.exp ins(%x : tensor<12xf32>) outs(%x : tensor<12xf32>) -> tensor<12xf32>
+  %empty = tensor.empty() : tensor<12xf32>
+  %power = linalg.exp ins(%x : tensor<12xf32>) outs(%empty : tensor<12xf32>) -> tensor<12xf32>
   %sum = linalg.add ins(%power, %x : tensor<12xf32>, tensor<12xf32>) outs(%x : tensor<12xf32>) -> tensor<12xf32>
   return %sum, %power : tensor<12xf32>, tensor<12xf32>
 }
