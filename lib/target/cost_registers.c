@@ -73,6 +73,11 @@ static double tile_cycles(const Grid *grid, int64_t rows, int64_t columns)
            loads = (double)loads_per_step(grid, rows, columns) * (sums_lanes && is_ragged ? 2 : 1);
     double step = fmax(accumulators / (double)target->fma_per_cycle,
                        fmax(loads / (double)target->loads_per_cycle, (double)target->fma_latency));
+    /* A panel that is larger than L1 arrives at the pace of L2. */
+    const double l2_bytes_per_cycle = 22;
+    double panel_bytes = (double)(columns * target->vector_bits) / 8;
+    if (p->plan.has_reuse && panel_bytes * (double)grid->steps > (double)target->l1_bytes)
+        step = fmax(step, panel_bytes / l2_bytes_per_cycle);
     /* Units that are only just kept busy stall whenever a load is late. */
     if (accumulators < 1.5 * (double)(target->fma_latency * target->fma_per_cycle))
         step *= 1.06;

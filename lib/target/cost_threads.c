@@ -27,9 +27,22 @@ static double repeated_share(const Structured *s, int loop)
     return repeated / all;
 }
 
+/* Shares that lie within a page of each other pull each other's lines into their caches. */
+static bool interleaves_output(const Structured *s, int loop, int64_t threads)
+{
+    enum { PAGE_BYTES = 4096 };
+    Ints written = map_dims(s->maps.at[s->num_inputs]), extents = assumed_extents(s);
+    int64_t run = storage_bytes(LAST(s->body->arguments)->type), runs = 1;
+    for (int dim = 0, own = ints_find(written, loop); dim < written.count; dim++) {
+        int64_t *product = dim < own ? &runs : &run;
+        *product = ints_product(INTS(*product, written.at[dim] < 0 ? 1 : extents.at[written.at[dim]]));
+    }
+    return runs > 1 && run / threads < PAGE_BYTES;
+}
+
 Ints plan_threads(const Target *target, FpMode fp, Op *op, int64_t threads)
 {
-    const double repeat_cost = 0.2, ragged_cost = 0.1;
+    const double repeat_cost = 0.2, ragged_cost = 0.1, interleaving_cost = 0.5;
     Structured s = structured_of(op);
     VectorPlan plan = plan_vectors(target, fp, op);
     Exprs extents = loop_extents(&s);
@@ -50,6 +63,8 @@ Ints plan_threads(const Target *target, FpMode fp, Op *op, int64_t threads)
         double busiest = (double)round_up(ceil_div(extent, threads), unit) / (double)extent;
         double cost = busiest * (1 + repeat_cost * repeated_share(&s, loop) +
                                  (extent % threads ? ragged_cost : 0));
+        if (!plan.has_reuse && interleaves_output(&s, loop, threads))
+            cost *= 1 + interleaving_cost;
         if (cost < best) {
             best = cost;
             counts = ints_filled(s.num_loops, 0);
