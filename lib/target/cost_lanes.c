@@ -2,7 +2,9 @@
 #include <math.h>
 
 #include "analysis/bounds.h"
+#include "analysis/groups.h"
 #include "dialect/arith/build.h"
+
 #include "support/integer.h"
 #include "target/cost_problem.h"
 
@@ -90,9 +92,53 @@ int sharing_loop(const Problem *p, int lane_loop)
     return found;
 }
 
+/* Shuffles need static sizes and wide elements. */
+static bool turns_cheaply(const Problem *p)
+{
+    return p->plan.lanes > 1 && p->plan.lanes <= target_lanes(p->target, float_type(TYPE_F32)) &&
+           ints_find(static_values(loop_extents(&p->s)), DYNAMIC) < 0;
+}
+
+/* It is a tile, and no lone reduction, whose totals come cheaper than a transpose. */
+static bool is_pass_of_chain(const Problem *p)
+{
+    Op *op = p->s.op;
+    if (!is_tile(op) || op->num_results != 1)
+        return false;
+    FOR_USES (use, result(op, 0))
+        if (has_trait(use->user, STRUCTURED) &&
+            structured_of(use->user).num_loops >= p->s.num_loops)
+            return true;
+    return !p->sequential;
+}
+
+/* A block with a short row for each lane, of which some operand has one element each; else -1. */
+static int loop_across_short_rows(const Problem *p)
+{
+    enum { SHORTEST = 2 };
+    int rows = -1, columns = -1;
+    for (int loop = 0; loop < p->s.num_loops; loop++) {
+        int64_t extent = p->extents.at[loop];
+        if (extent == p->plan.lanes && rows < 0 && columns < 0 && !has_loop(p->sequential, loop))
+            rows = loop;
+        else if (extent >= SHORTEST && extent < p->plan.lanes && columns < 0)
+            columns = loop;
+        else if (extent > 1)
+            return -1;
+    }
+    for (int i = 0; i < p->s.maps.count && rows >= 0 && columns >= 0 && !is_product(&p->s); i++)
+        if (has_loop(loops_of_operand(&p->s, i), rows) &&
+            !has_loop(loops_of_operand(&p->s, i), columns))
+            return rows;
+    return -1;
+}
+
 /* The output's contiguous loop, unless the bulk of the data would then be read across its rows. */
 static int usual_lane_loop(const Problem *p, FpMode fp)
 {
+    int across = is_pass_of_chain(p) && turns_cheaply(p) ? loop_across_short_rows(p) : -1;
+    if (across >= 0)
+        return across;
     int output = p->s.num_inputs, input = largest_input(p);
     bool is_small =
         is_tile(p->s.op) && points_along(p->extents, ~p->sequential) <= p->target->registers;
@@ -170,7 +216,8 @@ static Problem cheapest(const Problem *blank, FpMode fp, Problem usual)
     Problem chosen = usual;
     for (int loop = 0; loop < blank->s.num_loops; loop++) {
         if (loop == usual.plan.lane_loop || !may_fill_lanes(blank, fp, loop) ||
-            2 * blank->extents.at[loop] <= blank->plan.lanes)
+            blank->extents.at[loop] <
+                (has_loop(blank->sequential, loop) ? blank->plan.lanes : blank->plan.lanes / 2 + 1))
             continue;
         Problem other = planned_along(*blank, loop);
         double cycles = other.plan.has_reuse ? other.cycles + turning_cycles(&other) : INFINITY;
@@ -181,13 +228,6 @@ static Problem cheapest(const Problem *blank, FpMode fp, Problem usual)
         chosen.plan.is_unusual = true;
     }
     return chosen;
-}
-
-/* Shuffles need static sizes and wide elements. */
-static bool turns_cheaply(const Problem *p)
-{
-    return p->plan.lanes > 1 && p->plan.lanes <= target_lanes(p->target, float_type(TYPE_F32)) &&
-           ints_find(static_values(loop_extents(&p->s)), DYNAMIC) < 0;
 }
 
 bool is_tile(const Op *op)
@@ -204,6 +244,9 @@ VectorPlan plan_vectors(const Target *target, FpMode fp, Op *op)
     Problem p = {.target = target, .s = structured_of(op)};
     p.extents = assumed_extents(&p.s);
     p.sequential = sequential_loops(&p.s);
+    Exprs extents = loop_extents(&p.s);
+    for (int loop = 0; loop < extents.count; loop++)
+        p.dynamic |= upper_bound(extents.at[loop], &(int64_t){0}) ? 0 : loop_bit(loop);
     p.plan.lanes = lanes_of(target, &p.s);
     p.plan.tile.order = p.s.num_inits ? tile_order(&p) : ints_iota(p.s.num_loops);
     /* Of a reduction that ignores its sum only the last step counts, which C compilers see. */

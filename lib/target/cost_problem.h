@@ -8,6 +8,7 @@ typedef struct {
     Structured s;
     Ints extents;
     LoopSet sequential;
+    LoopSet dynamic; /* the loops whose extents have no bound */
     VectorPlan plan;
     double cycles; /* for the whole op, where the plan has reuse */
 } Problem;

@@ -76,7 +76,8 @@ static double tile_cycles(const Grid *grid, int64_t rows, int64_t columns)
     /* A panel that is larger than L1 arrives at the pace of L2. */
     const double l2_bytes_per_cycle = 22;
     double panel_bytes = (double)(columns * target->vector_bits) / 8;
-    if (p->plan.has_reuse && panel_bytes * (double)grid->steps > (double)target->l1_bytes)
+    if (p->plan.has_reuse && grid->height > rows &&
+        panel_bytes * (double)grid->steps > (double)target->l1_bytes)
         step = fmax(step, panel_bytes / l2_bytes_per_cycle);
     /* Units that are only just kept busy stall whenever a load is late. */
     if (accumulators < 1.5 * (double)(target->fma_latency * target->fma_per_cycle))
@@ -86,11 +87,38 @@ static double tile_cycles(const Grid *grid, int64_t rows, int64_t columns)
            (sums_lanes ? (double)rows * totalling_cycles(p, columns) : accumulators) + entry_cycles;
 }
 
+static bool is_dynamic(const Grid *grid, int loop)
+{
+    return loop >= 0 && has_loop(grid->p->dynamic, loop);
+}
+
+/* An extent that is not known may be a few times less than assumed, with any remainder. */
+static double singles_left(int64_t size)
+{
+    enum { SMALLER_BY = 4 };
+    return SMALLER_BY * (double)(size - 1) / 2;
+}
+
 static double strip_cycles(const Grid *grid, int64_t rows, int64_t columns)
 {
     int64_t full_tiles = grid->height / rows;
-    return (double)full_tiles * tile_cycles(grid, rows, columns) +
-           tile_cycles(grid, grid->height % rows, columns);
+    if (!is_dynamic(grid, grid->row_loop))
+        return (double)full_tiles * tile_cycles(grid, rows, columns) +
+               tile_cycles(grid, grid->height % rows, columns);
+    double singles = fmin(singles_left(rows), (double)grid->height);
+    return ((double)grid->height - singles) / (double)rows * tile_cycles(grid, rows, columns) +
+           singles * tile_cycles(grid, (rows + 1) / 2, columns) / (double)max_int(rows / 2, 1);
+}
+
+static double grid_cycles(const Grid *grid, int64_t rows, int64_t columns)
+{
+    int64_t full_strips = grid->width / columns;
+    if (!is_dynamic(grid, grid->column_loop))
+        return (double)full_strips * strip_cycles(grid, rows, columns) +
+               strip_cycles(grid, rows, grid->width % columns);
+    double singles = fmin(singles_left(columns), (double)grid->width);
+    return ((double)grid->width - singles) / (double)columns * strip_cycles(grid, rows, columns) +
+           singles * strip_cycles(grid, rows, 1);
 }
 
 /* A product that is not fused with its sum passes through a register of its own. */
@@ -107,11 +135,22 @@ static bool is_turned(const Problem *p)
            !has_loop(p->sequential, p->plan.lane_loop);
 }
 
+/* Rows of unknown length each take an integer register; those of an image lie side by side. */
+static int64_t most_rows_of(const Problem *p)
+{
+    enum { DYNAMIC_ROWS = 8, ROWS = 14, IMAGE_ROWS = 28 };
+    if (p->dynamic & p->sequential)
+        return DYNAMIC_ROWS;
+    bool is_narrow = p->extents.at[p->plan.lane_loop] <= p->plan.lanes;
+    return is_narrow && match_convolution(p->s.op, &(Convolution){0}, &(Diagnostic){0}) ? IMAGE_ROWS
+                                                                                        : ROWS;
+}
+
 /* Tries every tile whose accumulators, one row of vectors and one broadcast fit the registers. */
 static void fill_grid(Problem *p, Grid grid)
 {
-    enum { MAX_ROWS = 14, MAX_COLUMNS = 12 };
-    int64_t most_rows = min_int(grid.height, MAX_ROWS), most_sums = INT64_MAX;
+    enum { MAX_COLUMNS = 12 };
+    int64_t most_rows = min_int(grid.height, most_rows_of(p)), most_sums = INT64_MAX;
     /* Without reuse every product needs a load, and a few long runs beat many short ones. */
     if (!p->plan.has_reuse) {
         most_sums = 2 * p->target->fma_latency * p->target->fma_per_cycle;
@@ -127,9 +166,7 @@ static void fill_grid(Problem *p, Grid grid)
                 rows * columns * p->s.num_inits + (rows > 1 ? columns : 1) + spare_registers(p);
             if (needed > p->target->registers && rows * columns > 1)
                 break;
-            int64_t full_strips = grid.width / columns;
-            double cycles = (double)full_strips * strip_cycles(&grid, rows, columns) +
-                            strip_cycles(&grid, rows, grid.width % columns);
+            double cycles = grid_cycles(&grid, rows, columns);
             if (cycles >= p->cycles)
                 continue;
             p->cycles = cycles;

@@ -10,7 +10,7 @@
 enum {
     MAX_MEMBERS = 32,
     SHORT_ROW_BYTES = 512,
-    MAX_SHORT_ROWS = 16,
+
     MAX_LONG_ROWS = 4,
     MAX_PRODUCT_ROWS = 64
 };
@@ -127,14 +127,18 @@ static bool size_blocks(const Chain *chain, Ints rows, Level *level)
     Structured s = structured_of(chain->members.at[0]);
     Exprs extents = loop_extents(&s);
     int64_t room = chain->has_product ? chain->target->l2_bytes / 2 : chain->target->l1_bytes;
-    int64_t most = chain->has_product                   ? MAX_PRODUCT_ROWS
-                   : chain->row_bytes < SHORT_ROW_BYTES ? MAX_SHORT_ROWS
-                                                        : MAX_LONG_ROWS;
-    int64_t limit = min_int(room / max_int(chain->row_bytes, 1), most);
+    int64_t limit = min_int(room / max_int(chain->row_bytes, 1),
+                            chain->has_product ? MAX_PRODUCT_ROWS : MAX_LONG_ROWS);
+    /* Short rows come a lane each, or give a register of totals. */
+    bool is_short = !chain->has_product && chain->row_bytes < SHORT_ROW_BYTES;
+    if (is_short)
+        limit = max_int(plan_vectors(chain->target, chain->fp, s.op).lanes, MAX_LONG_ROWS);
     *level = (Level){ints_filled(s.num_loops, 0), ints_iota(s.num_loops)};
     for (int i = 0; i < rows.count; i++) {
         int64_t extent = assumed_size(extents.at[rows.at[i]]);
-        int64_t size = i + 1 < rows.count ? 1 : even_block(extent, limit, limit >= 4 ? 4 : 1);
+        int64_t size = i + 1 < rows.count ? 1
+                       : is_short         ? limit
+                                          : even_block(extent, limit, limit >= 4 ? 4 : 1);
         level->sizes.at[rows.at[i]] =
             extent > size && (i + 1 < rows.count || extent > limit) ? size : 0;
     }

@@ -160,6 +160,16 @@ static Value *build_as_seen(Op *reader, Value *stored)
     return build_as_read(at, &read, stored);
 }
 
+/* The read only gives a contraction its sums, which go back to the same place, lane for lane. */
+static bool is_only_updated(Touches group)
+{
+    if (group.count != 2 || group.at[0].writes || !group.at[1].writes || is_slice(group.at[0].op))
+        return false;
+    Value *before = result(group.at[0].op, 0), *after = operand(group.at[1].op, 0);
+    return defined_by(after, VECTOR_CONTRACT) && has_one_use(before) && has_one_use(after) &&
+           operand(after->op, 2) == before;
+}
+
 static Value *build_first(Builder *at, const Op *writer, Value *base)
 {
     if (is_slice(writer)) {
@@ -193,13 +203,14 @@ static void carry_place(Hoister *self, const Traffic *traffic, const Op *writer,
     int index = self->loop->num_results - 1;
     write_after(self, traffic, writer, result(self->loop, index));
     Value *current = for_carried(self->loop, index);
+    bool hides_padding = is_only_updated(group);
     for (int i = 0; i < group.count; i++) {
         Op *op = group.at[i].op;
         if (group.at[i].writes) {
             current = operand(op, 0);
             replace_op(op, op->num_results ? VALUES(operand(op, 1)) : NO_VALUES);
         } else {
-            replace_op(op, VALUES(build_as_seen(op, current)));
+            replace_op(op, VALUES(hides_padding ? current : build_as_seen(op, current)));
         }
     }
     set_operand(op_body(self->loop)->last, index, current);

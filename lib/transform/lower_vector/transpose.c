@@ -39,27 +39,32 @@ Value *derive_transposed(Lowering *self, Value *vector, Ints position, int dim, 
     int last = position.count - 1, size = 2;
     while (size < count)
         size *= 2;
-    int64_t width = vector->type->shape[last], lanes = min_int(size, width);
+    /* A register that holds several squares turns them all at once. */
+    int64_t width = vector->type->shape[last], whole = lanes_for(self, vector);
+    int span = width >= whole && storage_bytes(vector->type->element) >= 4
+                   ? (int)max_int(whole, size)
+                   : size;
+    int64_t lanes = min_int(span, width);
     int64_t column = position.at[last] - piece_start(position.at[last], width, lanes);
     /* In a square that is mostly padding, moving single lanes costs less. */
-    if (2 * lanes < size || lanes == 1)
+    if (8 * lanes < size || lanes == 1)
         return NULL;
     Ints corner = moved(position, last, -column);
     Values rows = ZEROED(Values, size);
     for (int i = 0; i < size; i++) {
         Value *row = piece(self, vector, moved(corner, dim, min_int(i, count - 1)), lanes);
-        rows.at[i] = build_widened(place_for(self, vector), row, size);
+        rows.at[i] = build_widened(place_for(self, vector), row, span);
     }
     /* Asked for each column in turn, this builds only that column's tree; equal shuffles merge. */
     Builder *at = place_for(self, vector);
     int group = group_for(size, vector->type->element);
     for (int distance = 1; distance < size; distance *= 2) {
         int deciding = group && distance < 4 ? 3 - distance : distance;
-        Ints chosen = shuffle_lanes(size, distance, group, (column & deciding) != 0);
+        Ints chosen = shuffle_lanes(span, distance, group, (column & deciding) != 0);
         for (int i = 0; i < size; i += 2 * distance)
             rows.at[i] = build_shuffle(at, rows.at[i], rows.at[i + distance], chosen);
     }
-    return build_strided_extract(at, rows.at[0], INTS(0), INTS(count));
+    return build_strided_extract(at, rows.at[0], INTS(column - column % size), INTS(count));
 }
 
 Value *build_row_totals(Builder *at, OpKind combiner, Values rows)

@@ -107,6 +107,21 @@ static void vectorize_remainder(const Context *context, Op *op, const VectorPlan
         vectorize_tile(context, tiles.at[i], tile_of(plan, style, sizes));
 }
 
+/* A product's remainder of unknown height takes enough rows at once to hide the latency. */
+static void group_remaining_rows(const Context *context, const Structured *s,
+                                 const VectorPlan *plan, Ints sizes)
+{
+    int64_t chains = context->target->fma_latency * context->target->fma_per_cycle;
+    Exprs extents = simplified_extents(s->op);
+    for (int loop = 0; loop < sizes.count && plan->has_reuse; loop++) {
+        if (loop == plan->lane_loop || sizes.at[loop] > 1 || plan->tile.sizes.at[loop] == 1 ||
+            expr_is_constant(extents.at[loop]))
+            continue;
+        int64_t rows = ceil_div(chains, registers_for(plan, sizes, ~sequential_loops(s)));
+        sizes.at[loop] = max_int(min_int(rows, plan->tile.sizes.at[loop] / 2), 1);
+    }
+}
+
 /* However few the channels are, since the width will join them. */
 static void prefer_depth_lanes(Op *op, VectorPlan *plan)
 {
@@ -167,6 +182,7 @@ bool vectorize_op(const Context *context, Op *op, VectorStyle style, Diagnostic 
         if (known.at[loop] == DYNAMIC &&
             is_at_most(extents.at[loop], expr_constant(sizes.at[loop])))
             sizes.at[loop] = remainder_size(&plan, loop);
+    group_remaining_rows(context, &s, &plan, sizes);
     Ops tiles = cut(context, op, &plan, sizes, ~(LoopSet)0);
     for (int i = 0; i < tiles.count; i++)
         vectorize_remainder(context, tiles.at[i], &plan, style);
