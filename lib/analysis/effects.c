@@ -285,7 +285,8 @@ static bool argument_may_alias(Value *argument, Value *other, int depth)
         if (call->num_operands != argument->block->arguments.count ||
             !is_memref(operand(call, argument->index)->type) ||
             !is_memref(operand(call, other->index)->type) ||
-            may_alias_within(operand(call, argument->index), operand(call, other->index), depth - 1))
+            may_alias_within(operand(call, argument->index), operand(call, other->index),
+                             depth - 1))
             return true;
     }
     return false;
@@ -303,7 +304,8 @@ static bool may_alias_within(Value *a, Value *b, int depth)
         return false;
     if (a_kind == ROOT_GLOBAL && b_kind == ROOT_GLOBAL)
         return op_attr(a->op, "name") == op_attr(b->op, "name");
-    return a_kind == ROOT_ARGUMENT ? argument_may_alias(a, b, depth) : argument_may_alias(b, a, depth);
+    return a_kind == ROOT_ARGUMENT ? argument_may_alias(a, b, depth)
+                                   : argument_may_alias(b, a, depth);
 }
 
 bool may_alias(Value *a, Value *b)

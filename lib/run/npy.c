@@ -103,8 +103,8 @@ static bool read_header(FILE *file, Header *header)
         return true;
     }
     header->descr = formatted("%.*s", (int)strcspn(descr, "'\""), descr);
-    header->is_fortran = !strncmp(order, "True", 4);
-    return *descr && (header->is_fortran || !strncmp(order, "False", 5)) &&
+    header->is_fortran = *order == 'T';
+    return *descr && (header->is_fortran || *order == 'F') &&
            parse_shape(value_of(text, "shape"), &header->shape);
 }
 

@@ -127,7 +127,7 @@ static Level plan_blocks(const Target *target, const Structured *s, const Vector
     if (!plan->has_reuse || index < 0 || has_loop(sequential_loops(s), plan->lane_loop))
         return blocks;
     LoopSet followed = loops_of_operand(s, index), sequential = sequential_loops(s);
-    int64_t room = packing_budget(target)  / storage_bytes(element_of(operand(s->op, index)->type));
+    int64_t room = packing_budget(target) / storage_bytes(element_of(operand(s->op, index)->type));
     int64_t tile_width = plan->tile.sizes.at[plan->lane_loop], depth = 1;
     int outermost = -1;
     for (int loop = s->num_loops - 1; loop >= 0; loop--) {

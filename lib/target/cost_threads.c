@@ -35,7 +35,8 @@ static bool interleaves_output(const Structured *s, int loop, int64_t threads)
     int64_t run = storage_bytes(LAST(s->body->arguments)->type), runs = 1;
     for (int dim = 0, own = ints_find(written, loop); dim < written.count; dim++) {
         int64_t *product = dim < own ? &runs : &run;
-        *product = ints_product(INTS(*product, written.at[dim] < 0 ? 1 : extents.at[written.at[dim]]));
+        *product =
+            ints_product(INTS(*product, written.at[dim] < 0 ? 1 : extents.at[written.at[dim]]));
     }
     return runs > 1 && run / threads < PAGE_BYTES;
 }

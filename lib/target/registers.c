@@ -178,7 +178,8 @@ Rows *register_for(const Target *target, Type *element, int64_t lanes)
     element = held_as(element);
     for (int i = 0; i < intrinsics->registers.count; i++) {
         Rows *rows = intrinsics->registers.at[i];
-        if (rows->element == element && rows->lanes >= lanes && (!best || rows->lanes < best->lanes))
+        if (rows->element == element && rows->lanes >= lanes &&
+            (!best || rows->lanes < best->lanes))
             best = rows;
     }
     return with_tables(intrinsics, best);

@@ -24,7 +24,8 @@ ON_OPS(to_generic, has_trait(op, STRUCTURED) && op->kind != LINALG_GENERIC && ge
 ON_OPS(to_named, op->kind == LINALG_GENERIC && specialize(context, op, &op, why))
 ON_OPS(to_linalg, has_trait(op, ELEMENTWISE) && expand_composite_op(op))
 ON_OPS(to_loops, has_trait(op, STRUCTURED) && lower_in_order(op, LOOPS_FOR, &(Ops){0}, why))
-ON_OPS(to_parallel_loops, has_trait(op, STRUCTURED) && lower_in_order(op, LOOPS_PARALLEL, &(Ops){0}, why))
+ON_OPS(to_parallel_loops,
+       has_trait(op, STRUCTURED) && lower_in_order(op, LOOPS_PARALLEL, &(Ops){0}, why))
 ON_OPS(forall_to_for, op->kind == SCF_FORALL && lower_to_sequential(op, &(Ops){0}, why))
 ON_OPS(forall_to_parallel, op->kind == SCF_FORALL && lower_to_parallel(op, &op, why))
 
@@ -70,7 +71,8 @@ static const Pass passes[] = {
     {"loop-invariant-code-motion", .patterns = PATTERNS({.on_function = move_invariants})},
     {"loop-invariant-subset-hoisting", .patterns = PATTERNS({.on_function = hoist_subsets})},
     {"resolve-shaped-type-result-dims", .set = "memref.resolve_ranked_shaped_type_result_dims"},
-    {"resolve-ranked-shaped-type-result-dims", .set = "memref.resolve_ranked_shaped_type_result_dims"},
+    {"resolve-ranked-shaped-type-result-dims",
+     .set = "memref.resolve_ranked_shaped_type_result_dims"},
     {"fold-tensor-subset-ops", .set = "tensor.fold_tensor_subset_ops"},
     {"fold-memref-alias-ops", .set = "memref.fold_memref_alias_ops"},
     {"linalg-generalize-named-ops", .patterns = PATTERNS({.rewrite = to_generic})},
@@ -79,7 +81,8 @@ static const Pass passes[] = {
     {"linalg-fold-unit-extent-dims", .set = "linalg.fold_unit_extent_dims_via_reshapes"},
     {"convert-elementwise-to-linalg", .patterns = PATTERNS({.rewrite = to_linalg})},
     {"convert-linalg-to-loops", .patterns = PATTERNS({.rewrite = to_loops})},
-    {"convert-linalg-to-parallel-loops", .patterns = PATTERNS({.rewrite = to_parallel_loops}, {.rewrite = to_loops})},
+    {"convert-linalg-to-parallel-loops",
+     .patterns = PATTERNS({.rewrite = to_parallel_loops}, {.rewrite = to_loops})},
     {"scf-for-loop-canonicalization", .set = "scf.for_loop_canonicalization"},
     {"scf-for-loop-peeling", .patterns = PATTERNS({.on_function = peel_loops})},
     {"scf-forall-to-for", .patterns = PATTERNS({.rewrite = forall_to_for})},
@@ -88,10 +91,13 @@ static const Pass passes[] = {
     {"lower-vector-mask", .patterns = PATTERNS({.stage = &mask_stage, .is_for = is_mask_region})},
     {"lower-vector-multi-reduction", .patterns = PATTERNS({.stage = &multi_reduction_stage})},
     /* The formulas are written for whole registers, so the vectors are cut to those as well. */
-    {"test-math-polynomial-approximation", .patterns = PATTERNS({.on_function = lower_vectors}), .options = "enable-avx2"},
+    {"test-math-polynomial-approximation", .patterns = PATTERNS({.on_function = lower_vectors}),
+     .options = "enable-avx2"},
     {"eliminate-empty-tensors", .patterns = PATTERNS({.on_function = eliminate_inserted_empties})},
     {"buffer-loop-hoisting", .patterns = PATTERNS({.on_function = hoist_buffers})},
-    {BUFFERIZE, .options = BOUNDARIES " allow-return-allocs-from-loops allow-unknown-ops function-boundary-type-conversion"},
+    {BUFFERIZE,
+     .options = BOUNDARIES
+     " allow-return-allocs-from-loops allow-unknown-ops function-boundary-type-conversion"},
 };
 
 static const Pass *find_pass(Call *call, const char *name)
@@ -113,7 +119,8 @@ static Strings given_options(const ScriptOp *op)
     Attr *given = script_attr(op, "options");
     Strings options = {0};
     for (int i = 0; given && given->kind == ATTR_DICTIONARY && i < given->count; i++)
-        PUSH(options, formatted("%s=%s", given->entries[i].name, attr_text(given->entries[i].value)));
+        PUSH(options,
+             formatted("%s=%s", given->entries[i].name, attr_text(given->entries[i].value)));
     const char *text = given && given->kind == ATTR_STRING ? given->text : "";
     for (; *(text += strspn(text, " ")); text += strcspn(text, " "))
         PUSH(options, formatted("%.*s", (int)strcspn(text, " "), text));

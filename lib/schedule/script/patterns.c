@@ -20,7 +20,8 @@ static bool read_strategies(const Stage *stage, const ScriptOp *op, Strategies *
 {
     static const int contracts[] = {CONTRACT_DOT, CONTRACT_MATMUL, CONTRACT_OUTERPRODUCT,
                                     CONTRACT_PARALLEL_ARITH, CONTRACT_MATMUL};
-    static const int splits[] = {-1, SPLIT_VECTOR_TRANSFER, SPLIT_LINALG_COPY, SPLIT_FORCE_IN_BOUNDS};
+    static const int splits[] = {-1, SPLIT_VECTOR_TRANSFER, SPLIT_LINALG_COPY,
+                                 SPLIT_FORCE_IN_BOUNDS};
     *how = (Strategies){.skip_rhs_dim0 = UNSET,
                         .max_rank = script_int(op, "max_transfer_rank", 1),
                         .full_unroll = script_flag(op, "full_unroll")};
@@ -80,11 +81,13 @@ IS(is_generated, op->kind == TENSOR_GENERATE || is_pad(op))
 IS(is_slice, op->kind == TENSOR_EXTRACT_SLICE)
 IS(is_insert, op->kind == TENSOR_INSERT_SLICE || op->kind == TENSOR_PARALLEL_INSERT_SLICE)
 IS(is_slice_or_insert, is_slice(op) || is_insert(op))
-IS(is_insert_or_reshape, is_insert(op) || op->kind == TENSOR_EXPAND_SHAPE || op->kind == TENSOR_COLLAPSE_SHAPE)
+IS(is_insert_or_reshape,
+   is_insert(op) || op->kind == TENSOR_EXPAND_SHAPE || op->kind == TENSOR_COLLAPSE_SHAPE)
 IS(is_dim, op->kind == TENSOR_DIM || op->kind == MEMREF_DIM)
 IS(is_min_or_max, op->kind == AFFINE_MIN || op->kind == AFFINE_MAX)
 IS(makes_mask, op->kind != VECTOR_MASK)
-IS(masks_access, op->kind == VECTOR_MASK && masked_op(op) && has_trait(masked_op(op), READS | WRITES))
+IS(masks_access,
+   op->kind == VECTOR_MASK && masked_op(op) && has_trait(masked_op(op), READS | WRITES))
 IS(is_bitcast, op->kind == VECTOR_BITCAST)
 IS(is_gather, op->kind == VECTOR_GATHER)
 IS(is_interleaving, op->kind == VECTOR_INTERLEAVE || op->kind == VECTOR_DEINTERLEAVE)
@@ -111,7 +114,8 @@ REWRITE(drop_by_reshapes, drop_unit_dims(op, false, &made, why))
 REWRITE(drop_by_slices, drop_unit_dims(op, true, &made, why))
 REWRITE(decompose_pad, pad_to_insert(op, &made, why))
 REWRITE(decompose_concat, rewrite_with_destination(op, &made, why))
-REWRITE(decompose_packing, op->num_results && (op->kind == LINALG_PACK ? lower_pack : lower_unpack)(op).result)
+REWRITE(decompose_packing,
+        op->num_results && (op->kind == LINALG_PACK ? lower_pack : lower_unpack)(op).result)
 REWRITE(absorb, absorb_into_packing(op, why))
 REWRITE(to_empty, fold_empty(op, why))
 REWRITE(to_constant, rewrite_as_constant(op, why))
@@ -124,9 +128,18 @@ REWRITE(write_whole, op->num_results ? simplify_inserted_write(op) : simplify_tr
 REWRITE(access_whole, simplify_element_access(op))
 REWRITE(view_whole, simplify_extract_slice(op))
 
-#define ON(test, function) {.rewrite = function, .is_for = test}
-#define BY(name, ...) {.stage = &name##_stage, __VA_ARGS__}
-#define SET(name, list, ...) {"apply_patterns." name, .operands = "", .data = list, __VA_ARGS__}
+#define ON(test, function)                                                                         \
+    {                                                                                              \
+        .rewrite = function, .is_for = test                                                        \
+    }
+#define BY(name, ...)                                                                              \
+    {                                                                                              \
+        .stage = &name##_stage, __VA_ARGS__                                                        \
+    }
+#define SET(name, list, ...)                                                                       \
+    {                                                                                              \
+        "apply_patterns." name, .operands = "", .data = list, __VA_ARGS__                          \
+    }
 #define LOWERS(name, id, ...) SET("vector." name, PATTERNS(BY(id, )), __VA_ARGS__)
 #define STRATEGY "(`lowering_strategy` `=` $lowering_strategy)?"
 #define MAX_RANK_FORMAT "(`max_transfer_rank` `=` $max_transfer_rank)?"
@@ -134,12 +147,15 @@ REWRITE(view_whole, simplify_extract_slice(op))
 
 const Binding patterns_bindings[] = {
     SET("canonicalization", PATTERNS({.on_function = canonicalize}), ),
-    SET("scf.for_loop_canonicalization", PATTERNS(ON(is_dim, resolve_dim), ON(is_min_or_max, use_bounds)), ),
+    SET("scf.for_loop_canonicalization",
+        PATTERNS(ON(is_dim, resolve_dim), ON(is_min_or_max, use_bounds)), ),
 
     SET("linalg.tiling_canonicalization", PATTERNS({.on_function = canonicalize}), ),
     SET("linalg.erase_unnecessary_inputs", PATTERNS(ON(is_generic, erase_inputs)), ),
-    SET("linalg.fold_unit_extent_dims_via_reshapes", PATTERNS(ON(is_generic, drop_by_reshapes), {.on_function = fold_all}), ),
-    SET("linalg.fold_unit_extent_dims_via_slices", PATTERNS(ON(is_generic, drop_by_slices), {.on_function = fold_all}), ),
+    SET("linalg.fold_unit_extent_dims_via_reshapes",
+        PATTERNS(ON(is_generic, drop_by_reshapes), {.on_function = fold_all}), ),
+    SET("linalg.fold_unit_extent_dims_via_slices",
+        PATTERNS(ON(is_generic, drop_by_slices), {.on_function = fold_all}), ),
     SET("linalg.decompose_pad", PATTERNS(ON(is_pad, decompose_pad)), ),
     SET("linalg.decompose_pack_unpack", PATTERNS(ON(is_packing, decompose_packing)), ),
     SET("linalg.fold_add_into_dest", PATTERNS(ON(is_plain_sum, fold_add_into_init)), ),
@@ -152,13 +168,17 @@ const Binding patterns_bindings[] = {
     SET("tensor.fold_tensor_subset_ops", PATTERNS(INTO_TRANSFERS, ON(is_slice_or_insert, merge)), ),
     SET("tensor.fold_tensor_subset_ops_into_vector_transfers", PATTERNS(INTO_TRANSFERS), ),
     SET("tensor.merge_consecutive_insert_extract_slice", PATTERNS(ON(is_slice_or_insert, merge)), ),
-    SET("tensor.drop_redundant_insert_slice_rank_expansion", PATTERNS(ON(is_slice_or_insert, merge)), ),
+    SET("tensor.drop_redundant_insert_slice_rank_expansion",
+        PATTERNS(ON(is_slice_or_insert, merge)), ),
     SET("tensor.reassociative_reshape_folding", PATTERNS(ON(is_insert_or_reshape, merge)), ),
     SET("tensor.bubble_up_extract_slice", PATTERNS(ON(is_slice, slice_source)), ),
-    SET("tensor.rewrite_as_constant", PATTERNS(ON(is_generated, to_constant)), .attributes = "aggressive:flag", .format = "($aggressive)?"),
+    SET("tensor.rewrite_as_constant", PATTERNS(ON(is_generated, to_constant)),
+        .attributes = "aggressive:flag", .format = "($aggressive)?"),
 
     SET("memref.resolve_ranked_shaped_type_result_dims", PATTERNS(ON(is_dim, resolve_dim)), ),
-    SET("memref.fold_memref_alias_ops", PATTERNS(ON(is_subview, view_whole), ON(is_element_access, access_whole), ON(is_memref_read, read_whole), ON(is_memref_write, write_whole)), ),
+    SET("memref.fold_memref_alias_ops",
+        PATTERNS(ON(is_subview, view_whole), ON(is_element_access, access_whole),
+                 ON(is_memref_read, read_whole), ON(is_memref_write, write_whole)), ),
 
     LOWERS("cast_away_vector_leading_one_dim", leading_ones, ),
     LOWERS("rank_reducing_subview_patterns", drop_unit_dims, ),
@@ -177,12 +197,20 @@ const Binding patterns_bindings[] = {
     LOWERS("reduction_to_contract", to_contract, ),
     LOWERS("sink_ops", sink, ),
     LOWERS("sink_mem_ops", sink_memory, ),
-    LOWERS("lower_contraction", contract, .attributes = "lowering_strategy:" CONTRACT_CHOICES, .format = STRATEGY),
-    LOWERS("lower_multi_reduction", multi_reduction, .attributes = "lowering_strategy:innerparallel|innerreduction", .format = STRATEGY),
-    LOWERS("lower_transfer", transfer, .attributes = "max_transfer_rank:int", .format = MAX_RANK_FORMAT),
-    LOWERS("transfer_to_scf", to_scf, .attributes = "max_transfer_rank:int full_unroll:flag", .format = MAX_RANK_FORMAT " ($full_unroll)?"),
-    LOWERS("split_transfer_full_partial", split_transfer, .attributes = "split_transfer_strategy:" SPLIT_CHOICES, .format = "(`split_transfer_strategy` `=` $split_transfer_strategy)?"),
-    SET("vector.lower_transpose", PATTERNS(BY(transpose_avx2, ), BY(transpose, )), .attributes = "lowering_strategy:" TRANSPOSE_CHOICES " avx2_lowering_strategy:flag", .format = STRATEGY " ($avx2_lowering_strategy)?"),
+    LOWERS("lower_contraction", contract, .attributes = "lowering_strategy:" CONTRACT_CHOICES,
+           .format = STRATEGY),
+    LOWERS("lower_multi_reduction", multi_reduction,
+           .attributes = "lowering_strategy:innerparallel|innerreduction", .format = STRATEGY),
+    LOWERS("lower_transfer", transfer, .attributes = "max_transfer_rank:int",
+           .format = MAX_RANK_FORMAT),
+    LOWERS("transfer_to_scf", to_scf, .attributes = "max_transfer_rank:int full_unroll:flag",
+           .format = MAX_RANK_FORMAT " ($full_unroll)?"),
+    LOWERS("split_transfer_full_partial", split_transfer,
+           .attributes = "split_transfer_strategy:" SPLIT_CHOICES,
+           .format = "(`split_transfer_strategy` `=` $split_transfer_strategy)?"),
+    SET("vector.lower_transpose", PATTERNS(BY(transpose_avx2, ), BY(transpose, )),
+        .attributes = "lowering_strategy:" TRANSPOSE_CHOICES " avx2_lowering_strategy:flag",
+        .format = STRATEGY " ($avx2_lowering_strategy)?"),
     SET("vector.lower_create_mask", PATTERNS(BY(mask, .is_for = makes_mask)), ),
     SET("vector.lower_masks", PATTERNS(BY(mask, .is_for = makes_mask)), ),
     SET("vector.lower_masked_transfers", PATTERNS(BY(mask, .is_for = masks_access)), ),

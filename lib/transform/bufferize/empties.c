@@ -242,7 +242,8 @@ void compute_in_destinations(Op *function)
     Ops ops = ops_within(function);
     uint64_t seen = fresh_mark();
     for (int i = ops.count - 1; i >= 0; i--)
-        if (ops.at[i]->kind == TENSOR_INSERT_SLICE || ops.at[i]->kind == TENSOR_PARALLEL_INSERT_SLICE)
+        if (ops.at[i]->kind == TENSOR_INSERT_SLICE ||
+            ops.at[i]->kind == TENSOR_PARALLEL_INSERT_SLICE)
             compute_in_slice(&scratch, ops.at[i], seen);
     map_clear(&scratch.undefined);
 }

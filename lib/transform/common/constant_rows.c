@@ -31,7 +31,7 @@ typedef union {
 #define ON_SINGLES(operator)                                                                       \
     for (int i = 0; i < width; i++) {                                                              \
         Single x = {.bits = (uint32_t)a->at[i]}, y = {.bits = (uint32_t)b->at[i]};                 \
-        Single z = {.value = x.value operator y.value};                                            \
+        Single z = {.value = x.value operator y.value };                                           \
         made->at[i] = z.bits;                                                                      \
         is_number &= !isnan(z.value);                                                              \
     }
@@ -39,7 +39,8 @@ typedef union {
 /* Weights are scaled and summed by the million, so these do without a call per element. */
 static bool is_single_arithmetic(int kind, Type *type)
 {
-    return type->kind == TYPE_F32 && (kind == ARITH_ADDF || kind == ARITH_SUBF || kind == ARITH_MULF);
+    return type->kind == TYPE_F32 &&
+           (kind == ARITH_ADDF || kind == ARITH_SUBF || kind == ARITH_MULF);
 }
 
 static bool combine_singles(int kind, const Lanes *a, const Lanes *b, Lanes *made, int width)
@@ -147,7 +148,8 @@ static bool run_instruction(const Instruction *next, Ints start, int width)
 {
     const Op *op = next->op;
     if (op && is_single_arithmetic(op->kind, result(op, 0)->type))
-        return combine_singles(op->kind, next->operands[0], next->operands[1], next->results, width);
+        return combine_singles(op->kind, next->operands[0], next->operands[1], next->results,
+                               width);
     for (int i = 0; i < width; i++) {
         Bits operands[MOST_SCALAR_OPERANDS], results[MOST_RESULTS];
         for (int j = 0; op && j < op->num_operands; j++)
@@ -210,8 +212,9 @@ static bool follow_recipe_on_singles(const Recipe *recipe, Lanes *slots, int wid
         RecipeStep step = recipe->steps.at[i];
         if (step.kind == ARITH_MULF)
             fill_lanes(next, bits_from_double(float_type(TYPE_F32), step.factor));
-        is_number &= combine_singles(step.kind, &slots[step.lhs],
-                                     step.kind == ARITH_MULF ? next : &slots[step.rhs], next, width);
+        is_number &=
+            combine_singles(step.kind, &slots[step.lhs],
+                            step.kind == ARITH_MULF ? next : &slots[step.rhs], next, width);
     }
     return is_number;
 }

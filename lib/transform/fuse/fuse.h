@@ -68,8 +68,8 @@ bool clone_into_loops(Op *producer, const Targets *into, Ops *copies, Diagnostic
 /* Whether a reshape or a slice may stand between a producer and its user. */
 typedef enum { DIRECT_PRODUCERS, THROUGH_VIEWS } Reach;
 /* Tiles `root`, and computes its producers per tile, up to `depth` ops back, as `fused`. */
-bool tile_and_fuse(const Context *context, Op *root, Tiling tiling, Reach reach, int64_t depth, Tiled *tiled,
-                   Ops *fused, Diagnostic *why);
+bool tile_and_fuse(const Context *context, Op *root, Tiling tiling, Reach reach, int64_t depth,
+                   Tiled *tiled, Ops *fused, Diagnostic *why);
 
 /* `fuse_all_bodies`, then every fusion into loops. Returns whether anything changed. */
 bool fuse_function(Op *function, const Fusion *fusion);

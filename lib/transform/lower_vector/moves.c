@@ -74,8 +74,7 @@ Value *shuffle_registers(Builder *at, Origins list)
                           : origins[i].holder == next ? origins[i].lane + joined->type->shape[0]
                                                       : 0;
         }
-        Value *shuffled =
-            build_shuffle(at, joined, next ? next : joined, lanes);
+        Value *shuffled = build_shuffle(at, joined, next ? next : joined, lanes);
         bool is_complete = true;
         for (int i = 0; i < count; i++) {
             if (origins[i].holder == joined || origins[i].holder == next)

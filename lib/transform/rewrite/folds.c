@@ -198,7 +198,8 @@ static Value *build_source_slice(Builder *at, Slice slice, void *source)
 bool slice_before_reshape(Op *slice, Diagnostic *why)
 {
     Op *reshape = slice->kind == TENSOR_EXTRACT_SLICE ? operand(slice, 0)->op : NULL;
-    if (!reshape || !is_reshape(reshape) || result(slice, 0)->type->rank != result(reshape, 0)->type->rank)
+    if (!reshape || !is_reshape(reshape) ||
+        result(slice, 0)->type->rank != result(reshape, 0)->type->rank)
         return refuse(why, slice, "expected a slice that keeps every dim of a reshape's result");
     bool is_exact;
     if (!has_unit_strides(slice_of(slice)) ||

@@ -181,8 +181,10 @@ static bool implies_mask(const Op *op)
 /* Compares the number of each lane of `vector` with a bound. */
 static Value *build_lane_test(Builder *at, Type *vector, IntPredicate predicate, Expr *bound)
 {
-    Value *lanes = build_value(at, VECTOR_STEP, NO_VALUES, with_element(vector, index_type()), NULL);
-    return build_cmpi(at, predicate, lanes, build_broadcast(at, build_index(at, bound), lanes->type));
+    Value *lanes =
+        build_value(at, VECTOR_STEP, NO_VALUES, with_element(vector, index_type()), NULL);
+    return build_cmpi(at, predicate, lanes,
+                      build_broadcast(at, build_index(at, bound), lanes->type));
 }
 
 static bool mask_by_bounds(const Rewrite *self, Op *op)
@@ -195,8 +197,9 @@ static bool mask_by_bounds(const Rewrite *self, Op *op)
     Value *mask = build_lane_test(self->at, transfer.type, CMPI_SLT,
                                   expr_sub(extent_of(transfer.base, dim), start));
     if (!is_at_most(zero, start))
-        mask = build_binary(self->at, ARITH_ANDI, mask,
-                            build_lane_test(self->at, transfer.type, CMPI_SGE, expr_sub(zero, start)));
+        mask =
+            build_binary(self->at, ARITH_ANDI, mask,
+                         build_lane_test(self->at, transfer.type, CMPI_SGE, expr_sub(zero, start)));
     transfer.mask = transfer.mask ? build_binary(self->at, ARITH_ANDI, transfer.mask, mask) : mask;
     transfer.in_bounds = (Ints){0};
     return replace_by(op, build_transfer(self->at, transfer));
@@ -207,9 +210,9 @@ static bool materialize_mask(const Rewrite *self, Op *op)
     if (is_transfer(op))
         return mask_by_bounds(self, op);
     Type *type = result(op, 0)->type;
-    return replace_by(op, op->kind == ARITH_SELECT
-                              ? build_broadcast(self->at, operand(op, 0), type)
-                              : build_lane_test(self->at, type, CMPI_SLT, index_of(operand(op, 0))));
+    return replace_by(op, op->kind == ARITH_SELECT ? build_broadcast(self->at, operand(op, 0), type)
+                                                   : build_lane_test(self->at, type, CMPI_SLT,
+                                                                     index_of(operand(op, 0))));
 }
 
 const Stage materialize_masks_stage = {"materialize-masks", implies_mask, materialize_mask,

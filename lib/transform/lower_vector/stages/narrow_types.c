@@ -56,8 +56,9 @@ static Op *bitcast_of(const Op *op)
 {
     if (op->kind == ARITH_EXTSI || op->kind == ARITH_EXTUI)
         return defined_by(operand(op, 0), VECTOR_BITCAST);
-    return op->kind == VECTOR_BITCAST && defined_by(operand(op, 0), ARITH_TRUNCI) ? result(op, 0)->op
-                                                                                  : NULL;
+    return op->kind == VECTOR_BITCAST && defined_by(operand(op, 0), ARITH_TRUNCI)
+               ? result(op, 0)->op
+               : NULL;
 }
 
 static bool meets_narrow_type(const Op *op)

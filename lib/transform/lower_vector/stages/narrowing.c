@@ -77,8 +77,8 @@ static bool sink(const Rewrite *self, Op *op)
     for (int i = 0; i < operands.count; i++)
         if (is_vector(operands.at[i]->type))
             operands.at[i] = build_vector_extract(self->at, operands.at[i], position);
-    return replace_by(op,
-                      build_elementwise_like(self->at, source, operands, result(op, 0)->type).at[0]);
+    return replace_by(
+        op, build_elementwise_like(self->at, source, operands, result(op, 0)->type).at[0]);
 }
 
 const Stage sink_stage = {"sink", can_sink, sink, TAKES_SCALABLE};
@@ -98,7 +98,8 @@ static bool narrow_access(const Rewrite *self, Op *op)
     bool stores = op->kind == VECTOR_STORE;
     Op *access = stores ? op : extracted_op(op);
     Transfer part = {.base = operand(access, stores),
-                     .indices = operand_range(access, stores + 1, access->num_operands - stores - 1),
+                     .indices =
+                         operand_range(access, stores + 1, access->num_operands - stores - 1),
                      .vector = stores ? operand(operand(op, 0)->op, 0) : NULL};
     part.type = stores ? part.vector->type : result(op, 0)->type;
     Type *whole = operand(op, 0)->type, *element = part.base->type->element;
@@ -163,7 +164,8 @@ static bool squeeze(const Rewrite *self, Op *op)
     Values operands = op_operands(op);
     for (int i = 0; i < operands.count; i++)
         if (is_vector(operands.at[i]->type))
-            operands.at[i] = build_as(self->at, operands.at[i], squeezed_type(operands.at[i]->type));
+            operands.at[i] =
+                build_as(self->at, operands.at[i], squeezed_type(operands.at[i]->type));
     Values results =
         op->kind == VECTOR_TRANSPOSE
             ? VALUES(build_squeezed_transpose(self->at, op, operands.at[0]))

@@ -113,7 +113,8 @@ static bool absorb_extensions(const Rewrite *self, Op *op)
     if (!rhs || operand(lhs, 0)->type->element != operand(rhs, 0)->type->element)
         return refuse(self->why, op, "its factors are not extended from one type");
     Values operands = VALUES(operand(lhs, 0), operand(rhs, 0), operand(op, ACC));
-    return replace_by(op, result(build_clone_with(self->at, op, operands, TYPES(result(op, 0)->type)), 0));
+    return replace_by(
+        op, result(build_clone_with(self->at, op, operands, TYPES(result(op, 0)->type)), 0));
 }
 
 const Stage fold_extension_stage = {"fold-extension", has_extended_factor, absorb_extensions,

@@ -14,7 +14,8 @@ static Map stored_elements(Ops ops)
     for (int i = 0; i < ops.count; i++) {
         Op *op = ops.at[i];
         Attr *constant = op->num_results == 1 ? constant_of(result(op, 0)) : NULL;
-        int64_t most = constant && constant->kind == ATTR_ELEMENTS ? 1 + element_count(constant->type) : 1;
+        int64_t most =
+            constant && constant->kind == ATTR_ELEMENTS ? 1 + element_count(constant->type) : 1;
         for (int j = 0; most && j < op->num_operands; j++) {
             int64_t behind = operand(op, j)->op ? map_get_int(&stored, operand(op, j)->op) : 0;
             most = behind ? max_int(most, behind) : 0;

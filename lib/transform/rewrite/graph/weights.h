@@ -3,7 +3,8 @@
 
 #include "transform/step.h"
 
-/* Replaces the tensors that depend on constants alone, and are no larger than those, by constants. */
+/* Replaces the tensors that depend on constants alone, and are no larger than those, by constants.
+ */
 bool fold_constant_tensors(Op *function, Diagnostic *why);
 /* What an elementwise body derives from broadcast inputs alone gets a smaller op of its own. */
 bool hoist_broadcast_work(Op *op, Diagnostic *why);
