@@ -318,3 +318,20 @@ same_for() {
         ir-tile --op tensor.pad,linalg.pack,linalg.unpack --nth 0,2,3,4 --num-threads 3,3 -o out.mlir
     assert_same_results_native "$ops" out.mlir
 }
+
+@test "a spare worker gets no tile of a dim that is read backwards" {
+    cat >back.mlir <<'EOF'
+func.func @f(%a: tensor<1xi32>, %b: tensor<1xi32>, %sum: tensor<i32>) -> tensor<i32> {
+  %r = linalg.generic {
+      indexing_maps = [affine_map<(k) -> (0 - k)>, affine_map<(k) -> (k)>, affine_map<(k) -> ()>],
+      iterator_types = ["reduction"]}
+      ins(%a, %b : tensor<1xi32>, tensor<1xi32>) outs(%sum : tensor<i32>) {
+  ^bb0(%x: i32, %y: i32, %s: i32):
+    %t = arith.addi %s, %x : i32
+    linalg.yield %t : i32
+  } -> tensor<i32>
+  return %r : tensor<i32>
+}
+EOF
+    transforms back.mlir ir-tile --do reduction-forall --num-threads 3
+}

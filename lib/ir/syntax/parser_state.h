@@ -6,6 +6,7 @@
 #include "ir/capacity.h"
 #include "ir/syntax/characters.h"
 #include "ir/syntax/row.h"
+#include "ir/syntax/scripts.h"
 #include "ir/syntax/value_name.h"
 #include "support/map.h"
 
@@ -103,11 +104,7 @@ struct Parser {
 
 /* lexer.c */
 void advance(Parser *p, const char *to);
-_Noreturn void expected(Parser *p, const char *what);
 bool at_end(const Parser *p);
-/* Brackets the reading of something that can nest. */
-void descend(Parser *p);
-void ascend(Parser *p);
 size_t keyword_length(const char *at);
 /* Of a name that starts with %, ^, # or !, that character included. */
 size_t name_length(const char *at);
@@ -116,8 +113,6 @@ uint64_t parse_magnitude(Parser *p);
 /* Just after the string literal at `at`. */
 const char *string_end(Parser *p, const char *at);
 Attr *parse_string(Parser *p);
-/* A keyword or a string. */
-const char *parse_key(Parser *p);
 /* The next `stop` that is in no string or comment, or the end. */
 const char *find_outside_strings(Parser *p, const char *at, char stop);
 
@@ -128,7 +123,6 @@ void parse_types_into(Parser *p, Types *types);
 void parse_result_types_into(Parser *p, Types *types);
 
 /* parse_attribute.c */
-bool peek_attribute(Parser *p);
 /* `{a = 1, b}`; adds to `entries`. */
 void parse_entries(Parser *p, NamedAttrs *entries);
 Attr *checked_dictionary(Parser *p, Location location, const NamedAttr *entries, int count);

@@ -8,7 +8,7 @@
 
 #include "analysis/bounds.h"
 #include "run/functions.h"
-#include "schedule/planner.h"
+#include "schedule/plan/planner.h"
 #include "support/display.h"
 #include "support/intern.h"
 #include "transform/common/tags.h"

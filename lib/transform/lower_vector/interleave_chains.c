@@ -42,7 +42,8 @@ static void take_turns(Op *first, Op *end)
         highest = max_int(highest, level);
         floor = is_pure(op) ? floor : level;
     }
-    qsort(turns.at, (size_t)turns.count, sizeof *turns.at, by_level);
+    if (turns.count)
+        qsort(turns.at, (size_t)turns.count, sizeof *turns.at, by_level);
     for (int i = 0; i < turns.count; i++)
         move_op(turns.at[i].op, builder_before(end));
 }

@@ -60,26 +60,26 @@ static Origin origin_of(Lowering *self, const Op *op, int64_t item)
 }
 
 /* One shuffle joins the first two registers that have any of the lanes, and one each further. */
-Value *shuffle_registers(Builder *at, Origins list)
+Value *shuffle_registers(Builder *at, Origins origins)
 {
-    Origin *origins = list.at;
-    int count = list.count;
-    Value *joined = origins[0].holder, *next;
+    int count = origins.count;
+    Value *joined = origins.at[0].holder, *next;
     do {
         Ints lanes = ints_iota(count);
         next = NULL;
         for (int i = 0; i < count; i++) {
-            next = next || origins[i].holder == joined ? next : origins[i].holder;
-            lanes.at[i] = origins[i].holder == joined ? origins[i].lane
-                          : origins[i].holder == next ? origins[i].lane + joined->type->shape[0]
-                                                      : 0;
+            next = next || origins.at[i].holder == joined ? next : origins.at[i].holder;
+            lanes.at[i] = origins.at[i].holder == joined ? origins.at[i].lane
+                          : origins.at[i].holder == next
+                              ? origins.at[i].lane + joined->type->shape[0]
+                              : 0;
         }
         Value *shuffled = build_shuffle(at, joined, next ? next : joined, lanes);
         bool is_complete = true;
         for (int i = 0; i < count; i++) {
-            if (origins[i].holder == joined || origins[i].holder == next)
-                origins[i] = (Origin){shuffled, i};
-            is_complete &= origins[i].holder == shuffled;
+            if (origins.at[i].holder == joined || origins.at[i].holder == next)
+                origins.at[i] = (Origin){shuffled, i};
+            is_complete &= origins.at[i].holder == shuffled;
         }
         joined = shuffled;
         next = is_complete ? NULL : next;

@@ -214,13 +214,13 @@ static Op *earlier_part(const Lowering *self, const Op *op)
 
 static Value *derive_totals(Lowering *self, Op *op, Ints position, int64_t count)
 {
-    Ops parts = {0};
+    Op *both[] = {op, earlier_part(self, op)};
+    Ops parts = {both, both[1] ? 2 : 1, 0};
     int64_t width = 2;
-    for (Op *part = op; part && parts.count < 2; part = earlier_part(self, part)) {
-        Value *terms = operand(part, 0);
+    for (int i = 0; i < parts.count; i++) {
+        Value *terms = operand(parts.at[i], 0);
         while (width < max_int(count, min_int(LAST(shape_of(terms->type)), lanes_for(self, terms))))
             width *= 2;
-        PUSH(parts, part);
     }
     Values rows = ZEROED(Values, (int)count);
     for (int i = 0; i < count; i++)

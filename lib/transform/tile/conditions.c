@@ -20,6 +20,16 @@ static LoopSet single_loops(const TileNest *nest)
     return single;
 }
 
+/* Those whose tiles have exactly one point: a spare worker's has none. */
+static LoopSet exactly_single_loops(const TileNest *nest)
+{
+    LoopSet single = single_loops(nest);
+    for (int loop = 0; loop < nest->t.extents.count; loop++)
+        if (nest->tiling.shares.at[loop].method == SHARE_PADDED)
+            single &= ~loop_bit(loop);
+    return single;
+}
+
 /* The loops that may have more than one tile. */
 static LoopSet divided_loops(const TileNest *nest)
 {
@@ -55,7 +65,8 @@ static LoopSet reversed_loops(const TileNest *nest, int index)
 {
     LoopSet loops = 0;
     for (int loop = 0; loop < nest->t.extents.count; loop++)
-        if (cutting_of(&nest->t.s, index, loop_bit(loop), single_loops(nest)) == CUTS_STATICALLY)
+        if (cutting_of(&nest->t.s, index, loop_bit(loop), exactly_single_loops(nest)) ==
+            CUTS_STATICALLY)
             loops |= loop_bit(loop);
     return loops;
 }
@@ -82,7 +93,7 @@ static bool make_tiles_static(TileNest *nest, LoopSet loops)
 
 bool can_slice(TileNest *nest, int index)
 {
-    Cutting cutting = cutting_of(&nest->t.s, index, nest->cut, single_loops(nest));
+    Cutting cutting = cutting_of(&nest->t.s, index, nest->cut, exactly_single_loops(nest));
     if (cutting != CUTS_STATICALLY)
         return cutting == CUTS_ANYWHERE;
     return make_tiles_static(nest, reversed_loops(nest, index));

@@ -1,5 +1,5 @@
 /* Running the steps of a plan, and naming their ops. */
-#include "schedule/planner.h"
+#include "schedule/plan/planner.h"
 
 #include <string.h>
 

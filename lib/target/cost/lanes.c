@@ -6,7 +6,7 @@
 #include "dialect/arith/build.h"
 
 #include "support/integer.h"
-#include "target/cost_problem.h"
+#include "target/cost/problem.h"
 
 enum { UNKNOWN_SIZE = 1024, MIN_SUMMED_LANES = 5 };
 

@@ -3,7 +3,7 @@
 
 #include "analysis/convolution.h"
 #include "support/integer.h"
-#include "target/cost_problem.h"
+#include "target/cost/problem.h"
 
 enum { ELEMENTWISE_UNROLL = 4 };
 

@@ -1,11 +1,11 @@
 /*
- * The plan is the core filters with no options, after the rewrites that lay an op's loops open.
+ * The plan is the core filters with no options, between the rewrites of graph.c and prefetching.
  * The cost model's tile sizes are spelled out for each product, so that they can be changed.
  */
 #include "schedule/plan.h"
 
 #include "ir/rewriter.h"
-#include "schedule/planner.h"
+#include "schedule/plan/planner.h"
 #include "support/integer.h"
 #include "transform/common/elements.h"
 #include "transform/common/legality.h"

@@ -1,5 +1,5 @@
 /* The part of the plan that rewrites the whole graph, before any op is tiled. */
-#include "schedule/planner.h"
+#include "schedule/plan/planner.h"
 
 #include "analysis/convolution.h"
 #include "target/cost.h"

@@ -1,41 +1,11 @@
 /*
- * Blocks a product for the caches. The operand that is read as vectors is cut to stay in L2, where
- * it is packed once and then swept by every row tile, whose own few rows stay in L1.
+ * Blocks an op for the caches. Of a product, the operand that is read as vectors is cut to stay in
+ * L2, where it is swept by every row tile, whose own few rows stay in L1.
  */
-#include <math.h>
 
 #include "analysis/bounds.h"
 #include "support/integer.h"
 #include "target/cost.h"
-
-enum { SHORT_LOOP = 8 };
-
-int64_t packing_budget(const Target *target)
-{
-    return target->l2_bytes / 2;
-}
-
-/* Its runs fall into so few sets of the L2 cache that they evict each other. */
-static bool crowds_cache(const Target *target, Reuse block)
-{
-    /* Above the page, address bits are the system's choice and spread evenly. */
-    enum { PAGE_BYTES = 4096 };
-    int64_t period = PAGE_BYTES;
-    while (block.stride_bytes % period)
-        period /= 2;
-    double share = (double)max_int(block.run_bytes, target->line_bytes) / (double)period;
-    double lines = (double)block.bytes *
-                   fmax(1, (double)target->line_bytes / (double)max_int(block.run_bytes, 1));
-    return share < 1 && lines > share * (double)target->l2_bytes;
-}
-
-bool packing_pays(const Target *target, Reuse block)
-{
-    /* A copy costs about one pass, and rows that sit well in cache gain little from it. */
-    enum { CROWDED_PASSES = 24, PASSES = 128 };
-    return block.bytes > target->l1_bytes &&
-           block.count >= (crowds_cache(target, block) ? CROWDED_PASSES : PASSES);
-}
 
 int64_t even_block(int64_t extent, int64_t limit, int64_t unit)
 {
@@ -115,8 +85,60 @@ static void plan_transposition(const Structured *s, const VectorPlan *plan, Leve
         }
 }
 
-static Level plan_blocks(const Target *target, const Structured *s, const VectorPlan *plan,
-                         Exprs extents)
+/* The register tiles that a block must be wide before its reduction is cut. */
+static int64_t least_tiles(const Structured *s, int lane_loop, int64_t outermost_extent)
+{
+    enum { SHORT_LOOP = 8 };
+    /* No prefetcher follows such reads, so more tiles must share what they bring in. */
+    if (broadcasts_across_rows(s, lane_loop))
+        return 6;
+    /* The few steps of a window cut into uneven blocks, so a narrower block is tried first. */
+    return outermost_extent < SHORT_LOOP ? 1 : 2;
+}
+
+/* Cuts the outermost reduction if even a narrow block would not fit. Returns a block's depth. */
+static int64_t plan_depth(const Structured *s, const VectorPlan *plan, LoopSet summed, int64_t room,
+                          Level *blocks)
+{
+    Ints extents = assumed_extents(s);
+    int64_t depth = min_int(points_along(extents, summed), INT32_MAX);
+    int outermost = 0;
+    while (outermost < s->num_loops && !(has_loop(summed, outermost) && extents.at[outermost] > 1))
+        outermost++;
+    if (outermost == s->num_loops || sequential_loops(s) % loop_bit(outermost))
+        return depth;
+    int64_t extent = extents.at[outermost], inner = depth / extent;
+    int64_t width =
+        min_int(least_tiles(s, plan->lane_loop, extent) * plan->tile.sizes.at[plan->lane_loop],
+                round_up(extents.at[plan->lane_loop], plan->lanes));
+    if (depth * width <= room)
+        return depth;
+    blocks->sizes.at[outermost] = even_block(extent, room / max_int(width * inner, 1), 1);
+    return blocks->sizes.at[outermost] * inner;
+}
+
+static void plan_product(const Target *target, const Structured *s, const VectorPlan *plan,
+                         int index, Level *blocks)
+{
+    Ints extents = assumed_extents(s);
+    LoopSet followed = loops_of_operand(s, index), sequential = sequential_loops(s);
+    int lane_loop = plan->lane_loop;
+    for (int loop = 0; loop < s->num_loops; loop++)
+        blocks->sizes.at[loop] =
+            has_loop(followed & ~sequential, loop) && loop != lane_loop && extents.at[loop] > 1;
+    int64_t room = packing_budget(target) / storage_bytes(element_of(operand(s->op, index)->type));
+    int64_t depth = max_int(plan_depth(s, plan, followed & sequential, room, blocks), 1);
+    int64_t width = extents.at[lane_loop], tile_width = plan->tile.sizes.at[lane_loop];
+    /* If all the other factor stays in cache, one panel at a time leaves it the most room. */
+    if (depth * width > room && s->num_inputs == 2 &&
+        points_along(extents, loops_of_operand(s, !index)) <= room)
+        blocks->sizes.at[lane_loop] = tile_width;
+    else if (depth * width > room || !upper_bound(loop_extents(s).at[lane_loop], &(int64_t){0}))
+        blocks->sizes.at[lane_loop] = even_block(width, room / depth, tile_width);
+    blocks->order = block_order(&plan->tile, followed);
+}
+
+static Level plan_blocks(const Target *target, const Structured *s, const VectorPlan *plan)
 {
     int index = vector_operand(s, plan->lane_loop);
     Level blocks = {ints_filled(s->num_loops, 0), ints_iota(s->num_loops)};
@@ -124,41 +146,8 @@ static Level plan_blocks(const Target *target, const Structured *s, const Vector
         plan_transposition(s, plan, &blocks);
     else if (!plan->has_reuse)
         plan_column_sums(target, s, plan, &blocks);
-    if (!plan->has_reuse || index < 0 || has_loop(sequential_loops(s), plan->lane_loop))
-        return blocks;
-    LoopSet followed = loops_of_operand(s, index), sequential = sequential_loops(s);
-    int64_t room = packing_budget(target) / storage_bytes(element_of(operand(s->op, index)->type));
-    int64_t tile_width = plan->tile.sizes.at[plan->lane_loop], depth = 1;
-    int outermost = -1;
-    for (int loop = s->num_loops - 1; loop >= 0; loop--) {
-        int64_t extent = assumed_size(extents.at[loop]);
-        if (has_loop(sequential & followed, loop) && extent > 1) {
-            depth = min_int(depth * extent, INT32_MAX);
-            outermost = loop;
-        } else if (has_loop(followed & ~sequential, loop) && loop != plan->lane_loop &&
-                   extent > 1) {
-            blocks.sizes.at[loop] = 1;
-        }
-    }
-    int64_t width = assumed_size(extents.at[plan->lane_loop]);
-    /* The few steps of a window cut into uneven blocks, so a narrower block is tried first. */
-    int64_t least_tiles =
-        outermost >= 0 && assumed_size(extents.at[outermost]) < SHORT_LOOP ? 1 : 2;
-    /* No prefetcher follows such reads, so more tiles must share what they bring in. */
-    least_tiles = broadcasts_across_rows(s, plan->lane_loop) ? 6 : least_tiles;
-    int64_t least_width = min_int(least_tiles * tile_width, round_up(width, plan->lanes));
-    if (outermost >= 0 && depth * least_width > room && sequential % loop_bit(outermost) == 0) {
-        int64_t extent = assumed_size(extents.at[outermost]), inner = depth / extent;
-        blocks.sizes.at[outermost] = even_block(extent, room / max_int(least_width * inner, 1), 1);
-        depth = blocks.sizes.at[outermost] * inner;
-    }
-    if (depth * width > room || !upper_bound(extents.at[plan->lane_loop], &(int64_t){0}))
-        blocks.sizes.at[plan->lane_loop] = even_block(width, room / max_int(depth, 1), tile_width);
-    /* If all the other factor stays in cache, one panel at a time leaves it the most room. */
-    if (s->num_inputs == 2 && depth * width > room &&
-        points_along(assumed_extents(s), loops_of_operand(s, !index)) <= room)
-        blocks.sizes.at[plan->lane_loop] = tile_width;
-    blocks.order = block_order(&plan->tile, followed);
+    else if (index >= 0 && !has_loop(sequential_loops(s), plan->lane_loop))
+        plan_product(target, s, plan, index, &blocks);
     return blocks;
 }
 
@@ -201,7 +190,7 @@ TilePlan plan_tiles(const Target *target, FpMode fp, Op *op)
     if (vectors.lane_loop < 0 || (vectors.lanes == 1 && !vectors.has_reuse))
         return plan;
     plan.lane_dim = vectors.is_unusual ? vectors.lane_loop : -1;
-    add_level(&plan, plan_blocks(target, &s, &vectors, extents), extents);
+    add_level(&plan, plan_blocks(target, &s, &vectors), extents);
     for (int loop = 0; loop < s.num_loops; loop++)
         if (has_loop(sequential_loops(&s), loop))
             vectors.tile.sizes.at[loop] = 0;
