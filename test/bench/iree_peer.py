@@ -19,7 +19,7 @@ CHANNELS_LAST = "builtin.module(iree-preprocessing-convert-conv-to-channels-last
 
 def flag_sets(has_convolutions: bool, threads: int) -> dict[str, list[str]]:
     """No one set is the best for every program, so each is raced."""
-    sets = {"plain": [], "tiled": TILED}
+    sets: dict[str, list[str]] = {"plain": [], "tiled": TILED}
     if has_convolutions:
         sets["im2col"] = [*TILED, "--iree-global-opt-use-im2col-for-convs"]
         sets["nhwc"] = [*TILED, f"--iree-preprocessing-pass-pipeline={CHANNELS_LAST}"]

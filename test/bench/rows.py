@@ -133,7 +133,7 @@ def parse_row(group: Group, text: str) -> Row | None:
 
 def fresh_size(size: int, is_round: bool, least: int, chance: random.Random) -> int:
     """Within a factor of 1.5 of `size`: a multiple of a power of two, or an odd number."""
-    drawn = round(size * 1.5 ** chance.uniform(-1, 1))
+    drawn: int = round(size * 1.5 ** chance.uniform(-1, 1))
     unit = 16 if size >= 32 else 4 if size >= 8 else 1
     fresh = max(1, round(drawn / unit)) * unit if is_round else drawn | 1
     return fresh if fresh >= least else fresh_size(size, is_round, least, chance)

@@ -65,8 +65,7 @@ def time_both(loops: Path, ours: Path, entry: list[str], shapes: list[str]) -> T
         options = entry + shape_options(shapes)
         plain = report_on(loops, options, CC=LOOPS_CC, CFLAGS="-O3 -march=native")
         compiled = report_on(ours, entry + shape_options(plain["shapes"]), CC=CC, CFLAGS="")
-        latest = Timing(plain["seconds"], compiled["seconds"])
-        best = Timing(*map(min, best, latest))
+        best = Timing(min(best.loops, plain["seconds"]), min(best.ours, compiled["seconds"]))
         if best.ratio() >= SECOND_LOOK:
             break
     return best

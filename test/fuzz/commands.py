@@ -32,7 +32,6 @@ def match(c: Choices) -> Command:
 
 def loop_match(c: Choices) -> Command:
     """The innermost loops, or all, or those round one op; and sometimes others of their nests."""
-    return [
-        *c.pick([[], ["--op", "scf.for"], ["--interface", "linalg", "--nth", str(c.below(4))]]),
-        *maybe(c, 30, "--loops", numbers(c, [0, 1, 2], 3)),
-    ]
+    round_one = ["--interface", "linalg", "--nth", str(c.below(4))]
+    matches: list[Command] = [[], ["--op", "scf.for"], round_one]
+    return c.pick(matches) + maybe(c, 30, "--loops", numbers(c, [0, 1, 2], 3))

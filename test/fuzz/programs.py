@@ -314,7 +314,7 @@ def add_padding(p: Program) -> None:
         return add_elementwise(p)
     a = p.latest() or p.argument(p.sizes(1 + p.choices.below(2)), p.element)
     low, high = ([p.choices.pick([0, 0, 1, 5]) for _ in a.shape] for _ in range(2))
-    shape = tuple(map(sum, zip(a.shape, low, high, strict=True)))
+    shape = tuple(sum(parts) for parts in zip(a.shape, low, high, strict=True))
     padded = Value("", shape, a.element, a.dynamic, a.kind)
     scalar = p.emit(f"arith.constant 2{'.0' if is_float(a.element) else ''} : {a.element}")
     position = ", ".join(f"%p{dim}: index" for dim in range(len(shape)))

@@ -131,7 +131,8 @@ def add_short_product(p: Program) -> None:
 
 def provoke(p: Program, row: str) -> None:
     """Adds ops that the row is likely to change."""
-    anything: Add = p.choices.pick([add_elementwise, add_generic, add_product, add_pointwise])
+    kinds: list[Add] = [add_elementwise, add_generic, add_product, add_pointwise]
+    anything = p.choices.pick(kinds)
     steps: dict[str, list[Add]] = {
         "specialize": [add_pointwise],
         "decompose-interface": [add_softmax],

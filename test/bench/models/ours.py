@@ -14,7 +14,7 @@ import numpy as np
 from runtimes import Arrays, Call, Model, Way
 from settings import CC, OPENMP, TARGET, THREADS, program
 
-OPTIONS = {"default": [], "--fp fast": ["--fp", "fast"]}
+OPTIONS: dict[str, list[str]] = {"default": [], "--fp fast": ["--fp", "fast"]}
 
 
 class Cost(NamedTuple):

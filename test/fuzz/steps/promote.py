@@ -2,6 +2,12 @@ from choices import Choices
 from commands import Command, Step, match, maybe, numbers
 
 
+def placement(c: Choices) -> Command:
+    mapping = ["--mapping", c.pick(["workgroup", "private"])]
+    places: list[Command] = [[], [], ["--memory-space", "3"], mapping]
+    return c.pick(places)
+
+
 def promote(c: Choices) -> Command:
     return [
         *["ir-promote", *match(c)],
@@ -10,7 +16,7 @@ def promote(c: Choices) -> Command:
         *maybe(c, 60, "--full-tiles-default"),
         *maybe(c, 20, "--alloca"),
         *maybe(c, 20, "--alignment", c.pick(["16", "64", "256"])),
-        *c.pick([[], [], ["--memory-space", "3"], ["--mapping", c.pick(["workgroup", "private"])]]),
+        *placement(c),
     ]
 
 
