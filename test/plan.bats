@@ -140,6 +140,36 @@ EOF
     [ "$(count from_elements out.mlir)" -eq 0 ]
 }
 
+@test "short rows that are turned move as whole registers, at every width" {
+    for target in avx512 avx2 sse4; do
+        for width in 2 3 4 5 6 7 8 10 12; do
+            kernel softmax 37 $width | sed "s/@kernel/@softmax$width/"
+            kernel transpose 35 $width | sed "s/@kernel/@apart$width/"
+            kernel transpose $width 35 | sed "s/@kernel/@together$width/"
+        done >k.mlir
+        ir-compile --target $target --print-ir k.mlir -o out.mlir
+        assert_same_results k.mlir out.mlir
+        [ "$(count_in softmax3 'transfer_write.*tensor<111xf32>' out.mlir)" -ge 3 ]
+    done
+    kernel layernorm 37 6 >k.mlir
+    planned avx2
+    [ "$(count malloc out.c)" -eq 0 ]
+}
+
+@test "short rows of a wider tensor are not flattened, which would copy it" {
+    cat >k.mlir <<'EOF'
+func.func @kernel(%x: tensor<64x4xf32>) -> tensor<3x64xf32> {
+  %part = tensor.extract_slice %x[0, 1] [64, 3] [1, 1] : tensor<64x4xf32> to tensor<64x3xf32>
+  %empty = tensor.empty() : tensor<3x64xf32>
+  %r = linalg.transpose ins(%part : tensor<64x3xf32>) outs(%empty : tensor<3x64xf32>)
+      permutation = [1, 0]
+  return %r : tensor<3x64xf32>
+}
+EOF
+    planned avx2
+    [ "$(count collapse_shape out.mlir)" -eq 0 ]
+}
+
 @test "streams and the next block of rows are prefetched, from the argument itself" {
     printf 'extends: avx2\nl1-bytes: 8192\nl2-bytes: 8192\n' >small.yaml
     for row in 'gemv 9 531' 'softmax 13 531'; do

@@ -6,6 +6,11 @@
 #include "dialect/arith/combiner.h"
 #include "dialect/vector/shapes.h"
 
+bool is_transfer(const Op *op)
+{
+    return op->kind == VECTOR_TRANSFER_READ || op->kind == VECTOR_TRANSFER_WRITE;
+}
+
 Transfer transfer_of(const Op *op)
 {
     bool reads = op->kind == VECTOR_TRANSFER_READ;

@@ -15,6 +15,7 @@ typedef struct {
     Ints in_bounds; /* per vector dim; empty builds all true */
 } Transfer;
 
+bool is_transfer(const Op *op);
 Transfer transfer_of(const Op *op);
 bool is_in_bounds(const Transfer *transfer);
 /* Without a padding, pads with zero. */

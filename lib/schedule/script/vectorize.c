@@ -70,8 +70,7 @@ static bool copy_by_vector(const Context *context, Op *op, Diagnostic *why)
 static bool forward(const Context *context, Op *op, Diagnostic *why)
 {
     (void)context;
-    return (op->kind == VECTOR_TRANSFER_READ || op->kind == VECTOR_TRANSFER_WRITE) &&
-           is_memref(transfer_of(op).base->type) && forward_transfer(op, why);
+    return is_transfer(op) && is_memref(transfer_of(op).base->type) && forward_transfer(op, why);
 }
 
 static void fold(const Context *context, Op *function)

@@ -4,6 +4,14 @@
 #include "dialect/memref/layout.h"
 #include "transform/common/build_index.h"
 
+DimGroups groups_from(int first, const Value *value)
+{
+    DimGroups groups = ZEROED(DimGroups, first + 1);
+    for (int dim = 0; dim < value->type->rank; dim++)
+        PUSH(groups.at[dim < first ? dim : first], dim);
+    return groups;
+}
+
 /* What `value` is a reshape of, if that is of this kind and has these groups; else NULL. */
 static Value *reshaped_from(Value *value, int kind, DimGroups groups)
 {

@@ -18,7 +18,7 @@ static Ops op_and_nested(Op *op)
 /* The part of `memref`, an operand of `op`, that it may touch. */
 static Slice footprint(Op *op, Value *memref)
 {
-    if (op->kind == VECTOR_TRANSFER_READ || op->kind == VECTOR_TRANSFER_WRITE) {
+    if (is_transfer(op)) {
         Transfer transfer = transfer_of(op);
         return transfer_footprint(&transfer);
     }

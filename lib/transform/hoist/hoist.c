@@ -79,7 +79,7 @@ static bool hoist_broadcast(Hoister *self, int index)
 static bool holds_invariant_transfer(const Op *loop)
 {
     FOR_OPS (op, op_body(loop)) {
-        bool is_invariant = op->kind == VECTOR_TRANSFER_READ || op->kind == VECTOR_TRANSFER_WRITE;
+        bool is_invariant = is_transfer(op);
         Values indices = is_invariant ? transfer_of(op).indices : NO_VALUES;
         for (int i = 0; i < indices.count; i++)
             is_invariant &= can_leave_loop(indices.at[i], loop);

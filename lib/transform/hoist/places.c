@@ -24,11 +24,6 @@ typedef struct {
     int carried; /* the tensor's position among the loop's results, or -1 */
 } Traffic;
 
-static bool is_transfer(const Op *op)
-{
-    return op->kind == VECTOR_TRANSFER_READ || op->kind == VECTOR_TRANSFER_WRITE;
-}
-
 static bool is_slice(const Op *op)
 {
     return op->kind == TENSOR_EXTRACT_SLICE || op->kind == TENSOR_INSERT_SLICE;

@@ -46,7 +46,7 @@ Touch touch_of(Op *op)
     Type *type = (touch.writes ? operand(op, 0) : result(op, 0))->type;
     if (type->scalable || !is_scalar(touch.base->type->element))
         return touch;
-    if (op->kind == VECTOR_TRANSFER_READ || op->kind == VECTOR_TRANSFER_WRITE) {
+    if (is_transfer(op)) {
         Transfer transfer = transfer_of(op);
         touch.box = transfer_footprint(&transfer);
     } else {

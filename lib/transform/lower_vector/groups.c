@@ -62,7 +62,7 @@ static void join_all(Lowering *self, Values vectors)
 
 static bool is_register_op(const Op *op)
 {
-    if (op->kind == VECTOR_TRANSFER_READ || op->kind == VECTOR_TRANSFER_WRITE) {
+    if (is_transfer(op)) {
         Transfer transfer = transfer_of(op);
         return map_is_minor_identity(transfer.map) && is_in_bounds(&transfer);
     }
@@ -75,9 +75,8 @@ static void narrow_to_fit(const Target *target, Group *group, const Op *op, Type
 {
     int64_t usual = target_lanes(target, float_type(TYPE_F32));
     bool only_moves = op->kind == ARITH_CONSTANT || op->kind == VECTOR_BROADCAST ||
-                      op->kind == VECTOR_TRANSFER_READ || op->kind == VECTOR_TRANSFER_WRITE ||
-                      op->kind == VECTOR_LOAD || op->kind == VECTOR_STORE || op->num_regions ||
-                      op->kind == VECTOR_CONTRACT || op->kind == FUNC_CALL ||
+                      is_transfer(op) || op->kind == VECTOR_LOAD || op->kind == VECTOR_STORE ||
+                      op->num_regions || op->kind == VECTOR_CONTRACT || op->kind == FUNC_CALL ||
                       has_trait(op, TERMINATOR);
     if (group->lanes > usual && element_count(type) > usual && !only_moves &&
         !(has_trait(op, ELEMENTWISE) ? target_has_intrinsic(target, op, group->lanes)

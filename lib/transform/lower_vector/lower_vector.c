@@ -217,6 +217,7 @@ void lower_vectors(const Context *context, Op *function)
         return;
     remove_odd_ops(context, function);
     hoist_accumulators(context, function);
+    flatten_short_rows(context->target, function);
     separate_splats(function);
     Lowering self = {.context = context};
     Ops uncut = ops_within(function);

@@ -95,6 +95,8 @@ void set_piece(Lowering *self, const Value *vector, Ints position, int64_t count
 
 static bool is_updated(const Value *tensor)
 {
+    if (defined_by(tensor, TENSOR_COLLAPSE_SHAPE))
+        return true; /* perhaps, under its other shape */
     FOR_USES (use, tensor) {
         int kind = use->user->kind;
         if (kind != VECTOR_TRANSFER_READ && kind != TENSOR_EXTRACT &&

@@ -26,6 +26,7 @@ typedef struct {
 } Split;
 
 void remove_odd_ops(const Context *context, Op *function);
+void flatten_short_rows(const Target *target, Op *function);
 /* Gives each user its own copy: a shared zero would make one group of all the accumulators. */
 void separate_splats(Op *function);
 /* Finds the groups, and returns whether any needs lowering. */

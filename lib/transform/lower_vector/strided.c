@@ -43,15 +43,11 @@ bool has_short_stride(const Transfer *read, int64_t count)
 /* Makes one dim of those from `dim` on, in the tensor and in a position in it. */
 static Value *build_flat_rows(Builder *at, Value *whole, int dim, Exprs *position)
 {
-    DimGroups groups = ZEROED(DimGroups, dim + 1);
-    for (int i = 0; i < position->count; i++) {
-        PUSH(groups.at[min_int(i, dim)], i);
-        if (i > dim)
-            position->at[dim] =
-                expr_add(expr_times(position->at[dim], whole->type->shape[i]), position->at[i]);
-    }
+    for (int i = dim + 1; i < position->count; i++)
+        position->at[dim] =
+            expr_add(expr_times(position->at[dim], whole->type->shape[i]), position->at[i]);
     position->count = dim + 1;
-    return build_collapse_shape(at, whole, groups);
+    return build_collapse_shape(at, whole, groups_from(dim, whole));
 }
 
 Value *build_strided_read(Builder *at, Transfer row, int dim)

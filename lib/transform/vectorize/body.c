@@ -115,14 +115,14 @@ static Varying vectorize_element_read(const Vectorizer *v, const Op *op)
                : build_gather(v, base, varying_operands(v, op, 1));
 }
 
-/* One division then serves a whole row. Half precision has too little range for that. */
+/* One division then serves a row or a column. Half precision has too little range for that. */
 static bool divides_by_reciprocal(const Vectorizer *v, const Op *op)
 {
     if (op->kind != ARITH_DIVF || v->context->fp == FP_STRICT || !v->order.count ||
         !is_lanewise(op) || result(op, 0)->type->width < 32)
         return false;
-    return has_loop(varying_of(v, operand(op, 0)).loops & ~varying_of(v, operand(op, 1)).loops,
-                    LAST(v->order));
+    return varying_of(v, operand(op, 0)).loops & ~varying_of(v, operand(op, 1)).loops &
+           moving_loops(v->tile);
 }
 
 static Varying multiply_by_reciprocal(const Vectorizer *v, const Op *op)

@@ -152,8 +152,7 @@ static bool wants_transfer(const Context *context, Op *op, const void *given)
 {
     (void)context;
     (void)given;
-    return (op->kind == VECTOR_TRANSFER_READ || op->kind == VECTOR_TRANSFER_WRITE) &&
-           is_memref(transfer_of(op).base->type);
+    return is_transfer(op) && is_memref(transfer_of(op).base->type);
 }
 
 static bool apply_forward(const Context *context, Op *op, const void *given, Diagnostic *why)

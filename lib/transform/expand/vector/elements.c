@@ -55,8 +55,7 @@ static Transfer element_transfer(const Op *op, Value *base)
 static void flatten_access(Op *op, Value *base)
 {
     Builder *at = builder_before(op);
-    bool is_transfer = op->kind == VECTOR_TRANSFER_READ || op->kind == VECTOR_TRANSFER_WRITE;
-    Transfer transfer = is_transfer ? transfer_of(op) : element_transfer(op, base);
+    Transfer transfer = is_transfer(op) ? transfer_of(op) : element_transfer(op, base);
     Exprs results = map_results(transfer.map);
     for (int i = 0; i < base->type->element->rank; i++) {
         PUSH(results, expr_dim(transfer.indices.count));

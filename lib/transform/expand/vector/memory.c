@@ -12,7 +12,7 @@ typedef struct {
 
 static Access access_of(const Op *op)
 {
-    if (op->kind == VECTOR_TRANSFER_READ || op->kind == VECTOR_TRANSFER_WRITE)
+    if (is_transfer(op))
         return (Access){.transfer = transfer_of(op)};
     int next = op->kind == VECTOR_STORE;
     Access access = {.transfer.base = operand(op, next++)};

@@ -83,11 +83,6 @@ Value *build_reduction(Builder *at, OpKind combiner, Value *source, Value *acc)
                        ATTRS({"kind", vector_kind_attr(combiner)}));
 }
 
-bool is_transfer(const Op *op)
-{
-    return op->kind == VECTOR_TRANSFER_READ || op->kind == VECTOR_TRANSFER_WRITE;
-}
-
 Value *build_transfer(Builder *at, Transfer transfer)
 {
     return transfer.vector ? build_transfer_write(at, transfer) : build_transfer_read(at, transfer);

@@ -59,7 +59,6 @@ Contraction with_loop_first(Builder *at, Contraction c, int64_t loop);
 /* Fixes such a loop. */
 Contraction contraction_at(Builder *at, Contraction c, int64_t loop, int64_t index);
 
-bool is_transfer(const Op *op);
 /* A write if it has a vector, else a read. Gives the result, or NULL. */
 Value *build_transfer(Builder *at, Transfer transfer);
 /* The vector's dims that are not broadcast, in the order of the base's: those of the mask. */

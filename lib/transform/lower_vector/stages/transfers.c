@@ -101,15 +101,12 @@ static bool flatten(const Rewrite *self, Op *op)
     if (!is_one_run(&transfer, first))
         return refuse(self->why, op, "the elements of this transfer are not contiguous");
     int start = transfer.indices.count - (rank - first);
-    DimGroups groups = {0};
-    for (int dim = 0; dim < start; dim++)
-        PUSH(groups, ints_filled(1, dim));
-    PUSH(groups, all_after(ints_iota(transfer.indices.count), start));
     /* The later indices are 0, since whole rows are in bounds. */
     int64_t count = element_count(transfer.type);
     Expr *offset =
         expr_times(index_of(transfer.indices.at[start]), count / transfer.type->shape[first]);
-    transfer.base = build_collapse_shape(self->at, transfer.base, groups);
+    transfer.base =
+        build_collapse_shape(self->at, transfer.base, groups_from(start, transfer.base));
     transfer.indices.count = start + 1;
     LAST(transfer.indices) = build_index(self->at, offset);
     return replace_transfer(self, op,
