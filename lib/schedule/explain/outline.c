@@ -202,7 +202,7 @@ static void flush_summary(Outline *self, Summary *summary)
             others += count;
     }
     if (others)
-        text_printf(&text, " and %lld more", (long long)others);
+        text_printf(&text, " and %lld other ops", (long long)others);
     if (text.length)
         add_line(self, text_finish(&text));
     map_clear(&summary->counts);

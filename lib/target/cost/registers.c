@@ -38,15 +38,17 @@ static Grid grid_of(const Problem *p, int row_loop, int column_loop)
                   points_along(registers, p->sequential)};
 }
 
-static int64_t loads_per_step(const Grid *grid, int64_t rows, int64_t columns)
+/* Those of the inputs that change on each step of the reduction, or of those that stay. */
+static int64_t input_registers(const Grid *grid, int64_t rows, int64_t columns, bool changing)
 {
-    int64_t loads = 0;
+    int64_t count = 0;
     for (int i = 0; i < grid->p->s.num_inputs; i++) {
         LoopSet loops = loops_of_operand(&grid->p->s, i);
-        loads += (grid->row_loop >= 0 && has_loop(loops, grid->row_loop) ? rows : 1) *
-                 (has_loop(loops, grid->column_loop) ? columns : 1);
+        if (((loops & grid->p->sequential) != 0) == changing)
+            count += (grid->row_loop >= 0 && has_loop(loops, grid->row_loop) ? rows : 1) *
+                     (has_loop(loops, grid->column_loop) ? columns : 1);
     }
-    return loads;
+    return count;
 }
 
 /* Three ops join two registers of a row, and two halve the one that is left. */
@@ -70,7 +72,8 @@ static double tile_cycles(const Grid *grid, int64_t rows, int64_t columns)
     /* Rows of a ragged width start anywhere, and most of their loads straddle two cache lines. */
     bool is_ragged = p->extents.at[p->plan.lane_loop] % p->plan.lanes != 0;
     double accumulators = (double)(rows * columns),
-           loads = (double)loads_per_step(grid, rows, columns) * (sums_lanes && is_ragged ? 2 : 1);
+           loads = (double)input_registers(grid, rows, columns, true) *
+                   (sums_lanes && is_ragged ? 2 : 1);
     double step = fmax(accumulators / (double)target->fma_per_cycle,
                        fmax(loads / (double)target->loads_per_cycle, (double)target->fma_latency));
     /* A panel that is larger than L1 arrives at the pace of L2. */
@@ -162,8 +165,8 @@ static void fill_grid(Problem *p, Grid grid)
     p->cycles = INFINITY;
     for (int64_t columns = 1; columns <= min_int(grid.width, most_columns); columns++)
         for (int64_t rows = 1; rows <= most_rows && rows * columns <= most_sums; rows++) {
-            int64_t needed =
-                rows * columns * p->s.num_inits + (rows > 1 ? columns : 1) + spare_registers(p);
+            int64_t needed = rows * columns * p->s.num_inits + (rows > 1 ? columns : 1) +
+                             input_registers(&grid, rows, columns, false) + spare_registers(p);
             if (needed > p->target->registers && rows * columns > 1)
                 break;
             double cycles = grid_cycles(&grid, rows, columns);
