@@ -123,6 +123,13 @@ completes() {
     user_make -q VPATH=source kernels/kernel.h
 }
 
+@test "ir.mk finds the options of a kernel that is named by its absolute path" {
+    start_project
+    echo 'prefix: far_' >kernel.yaml
+    user_make "$PWD/kernel.c"
+    grep -q far_twice kernel.c
+}
+
 @test "ir.mk fails again after a failure, and never replaces C that a person wrote" {
     start_project
     user_make kernel.c

@@ -10,8 +10,8 @@ LDLIBS += -lm
 
 # These are expanded for a target, so $@ is NAME.c or NAME.h.
 ir_name = $(basename $@)
-ir_options = $(firstword $(wildcard $(addsuffix $(ir_name).yaml,./ $(addsuffix /,$(subst :, ,$(VPATH))))))
-ir_command = $(strip $(IR_COMPILE) $(IRFLAGS) $(addprefix -c ,$(ir_options:./%=%)))
+ir_options = $(firstword $(wildcard $(ir_name).yaml $(addsuffix /$(ir_name).yaml,$(subst :, ,$(VPATH)))))
+ir_command = $(strip $(IR_COMPILE) $(IRFLAGS) $(addprefix -c ,$(ir_options)))
 
 # Times cannot tell that NAME.yaml is gone, that an old one was moved in, or that IRFLAGS changed.
 # So the last command is kept in .NAME.ir, and a different one forces the rule.
