@@ -1,6 +1,7 @@
 /* The affine dialect: the checks that its rows cannot state. */
 #include "dialect/affine/hooks.h"
 #include "dialect/arith/rows.h"
+#include "dialect/memref/access.h"
 
 static int input_count(const Op *op, const char *map_name)
 {
@@ -169,8 +170,7 @@ static bool verify_vector_access(Op *op, Diagnostic *error)
 
 static bool verify_prefetch(Op *op, Diagnostic *error)
 {
-    REQUIRE(op_attr(op, "localityHint")->bits <= 3, "needs a locality from 0 to 3");
-    return verify_access(op, error);
+    return verify_prefetch_hints(op, error) && verify_access(op, error);
 }
 
 #define OP DEFINE_OP

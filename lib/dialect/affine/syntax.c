@@ -1,5 +1,6 @@
 /* The syntax of the affine dialect's maps, subscripts and loops. */
 #include "dialect/affine/hooks.h"
+#include "dialect/memref/access.h"
 
 /* `#map(%i)[%n]`, of a map or a set. */
 static Attr *parse_applied(Parser *p, AttrKind kind, const char *group, const char *name)
@@ -247,40 +248,12 @@ static void print_parallel(Printer *p, Op *op)
     print_region(p, &op->regions[0], false);
 }
 
-static Attr *parse_either(Parser *p, const char *if_true, const char *if_false)
-{
-    bool is_true = accept(p, if_true);
-    if (!is_true)
-        expect(p, if_false);
-    return bool_attr(is_true);
-}
-
-/* `read, locality<3>, data` */
-static void parse_hints(Parser *p)
-{
-    add_attribute(p, "isWrite", parse_either(p, "write", "read"));
-    expect(p, ",");
-    expect(p, "locality");
-    expect(p, "<");
-    add_attribute(p, "localityHint", int_attr(integer_type(32), parse_integer(p)));
-    expect(p, ">");
-    expect(p, ",");
-    add_attribute(p, "isDataCache", parse_either(p, "data", "instr"));
-}
-
-static void print_hints(Printer *p, Op *op)
-{
-    print(p, " %s, locality<%d>, %s", op_attr(op, "isWrite")->bits ? "write" : "read",
-          attr_int(op_attr(op, "localityHint")),
-          op_attr(op, "isDataCache")->bits ? "data" : "instr");
-}
-
 const Directive affine_directives[] = {
     {"map", parse_map, print_map},
     {"condition", parse_condition, print_condition},
     {"subscripts", parse_subscripts, print_subscripts},
     {"for", parse_for, print_for},
     {"parallel", parse_parallel, print_parallel},
-    {"hints", parse_hints, print_hints},
+    {"hints", parse_prefetch_hints, print_prefetch_hints},
     {0},
 };

@@ -68,11 +68,6 @@ Winograd winograd_of(const Op *op)
     return w;
 }
 
-static bool may_equal(int64_t a, int64_t b)
-{
-    return a == b || a == DYNAMIC || b == DYNAMIC;
-}
-
 /* An input may have a few rows or columns that no tile reads. */
 static bool fits_side(const Op *op, const Winograd *w, int side)
 {
@@ -81,10 +76,10 @@ static bool fits_side(const Op *op, const Winograd *w, int side)
         return plain == w->plain_size[side];
     int64_t tiles = operand(op, w->transformed)->type->shape[WINOGRAD_SIDES + side];
     if (op->kind == LINALG_WINOGRAD_OUTPUT)
-        return may_equal(plain, size_mul(tiles, w->step[side]));
+        return sizes_compatible(plain, size_mul(tiles, w->step[side]));
     int overlap = w->plain_size[side] - w->step[side];
     return plain == DYNAMIC ||
-           (plain >= overlap && may_equal(tiles, (plain - overlap) / w->step[side]));
+           (plain >= overlap && sizes_compatible(tiles, (plain - overlap) / w->step[side]));
 }
 
 bool verify_winograd(Op *op, Diagnostic *error)
@@ -97,8 +92,8 @@ bool verify_winograd(Op *op, Diagnostic *error)
     REQUIRE(plain->element == transformed->element, "needs one element type, but has two");
     Winograd w = winograd_of(op);
     Ints dims = map_dims(w.corner);
-    bool fits = may_equal(plain->shape[0], transformed->shape[dims.at[0]]) &&
-                may_equal(plain->shape[3], transformed->shape[dims.at[3]]);
+    bool fits = sizes_compatible(plain->shape[0], transformed->shape[dims.at[0]]) &&
+                sizes_compatible(plain->shape[3], transformed->shape[dims.at[3]]);
     for (int side = 0; side < WINOGRAD_SIDES; side++)
         fits &= transformed->shape[side] == w.transformed_size[side] && fits_side(op, &w, side);
     REQUIRE(fits, "cannot relate %s to %s under F(%d, %d)", type_text(plain),

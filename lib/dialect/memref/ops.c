@@ -1,6 +1,7 @@
 /* The memref dialect's irregular syntax, and its checks on allocation, access and globals. */
-#include <inttypes.h>
-
+#include "dialect/affine/parts.h"
+#include "dialect/arith/rows.h"
+#include "dialect/memref/access.h"
 #include "dialect/memref/layout.h"
 #include "dialect/memref/views.h"
 #include "dialect/tensor/verify.h"
@@ -64,49 +65,12 @@ static void print_permutation(Printer *p, Op *op)
     print_dim_names(p, map_dims(map));
 }
 
-static void parse_either(Parser *p, const char *name, const char *yes, const char *no)
-{
-    bool value = accept(p, yes);
-    if (!value && !accept(p, no))
-        syntax_error(p, here(p), "expected '%s' or '%s'", yes, no);
-    add_attribute(p, name, bool_attr(value));
-}
-
-/* `read, locality<3>, data` */
-static void parse_hints(Parser *p)
-{
-    parse_either(p, "isWrite", "write", "read");
-    expect(p, ",");
-    expect(p, "locality");
-    expect(p, "<");
-    add_attribute(p, "localityHint", parse_attribute_of_type(p, integer_type(32)));
-    expect(p, ">");
-    expect(p, ",");
-    parse_either(p, "isDataCache", "data", "instr");
-}
-
-static void print_hints(Printer *p, Op *op)
-{
-    print(p, " %s, locality<%d>, %s", attr_int(op_attr(op, "isWrite")) ? "write" : "read",
-          attr_int(op_attr(op, "localityHint")),
-          attr_int(op_attr(op, "isDataCache")) ? "data" : "instr");
-}
-
 static const Directive directives[] = {
     {"initializer", parse_initializer, print_initializer},
     {"permutation", parse_permutation, print_permutation},
-    {"hints", parse_hints, print_hints},
+    {"hints", parse_prefetch_hints, print_prefetch_hints},
     {0},
 };
-
-static bool verify_alignment(Op *op, Diagnostic *error)
-{
-    Attr *attr = op_attr(op, "alignment");
-    int64_t alignment = attr ? attr_int(attr) : 1;
-    REQUIRE(alignment > 0 && (alignment & (alignment - 1)) == 0,
-            "needs an alignment that is a power of 2, not %" PRId64, alignment);
-    return true;
-}
 
 static int layout_symbol_count(Attr *layout)
 {
@@ -147,10 +111,9 @@ static bool verify_copy(Op *op, Diagnostic *error)
 
 static bool verify_atomic_rmw(Op *op, Diagnostic *error)
 {
-    /* By position among the kinds of the row: for floats, for integers, or for either. */
-    static const char takes[] = "fii*ffiiffiifiii";
+    OpKind combiner = atomic_kinds[attr_int(op_attr(op, "kind"))].combiner;
     Type *type = operand(op, 0)->type;
-    REQUIRE(takes[attr_int(op_attr(op, "kind"))] != (is_float(type) ? 'i' : 'f'),
+    REQUIRE(combiner == ATOMIC_ASSIGN || takes_floats(combiner) == is_float(type),
             "has a kind that does not apply to %s", type_text(type));
     return verify_element_access(op, error);
 }
@@ -169,9 +132,7 @@ static bool verify_atomic_yield(Op *op, Diagnostic *error)
 
 static bool verify_prefetch(Op *op, Diagnostic *error)
 {
-    int64_t locality = attr_int(op_attr(op, "localityHint"));
-    REQUIRE(locality >= 0 && locality <= 3, "needs a locality from 0 to 3");
-    return verify_element_access(op, error);
+    return verify_prefetch_hints(op, error) && verify_element_access(op, error);
 }
 
 static bool verify_global(Op *op, Diagnostic *error)

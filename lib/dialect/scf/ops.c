@@ -3,6 +3,7 @@
 
 #include "dialect/scf/build.h"
 #include "dialect/scf/syntax.h"
+#include "dialect/tensor/shape.h"
 
 static Types result_types(const Op *op)
 {
@@ -59,10 +60,7 @@ static bool verify_forall(Op *op, Diagnostic *error)
     int rank = op_attr(op, "staticStep")->count;
     for (int i = 0; i < FORALL_BOUNDS; i++) {
         Ints constants = attr_ints(op_attr(op, forall_bounds[i].attribute));
-        int dynamic = 0;
-        for (int j = 0; j < constants.count; j++)
-            dynamic += constants.at[j] == DYNAMIC;
-        REQUIRE(constants.count == rank && dynamic == segment_size(op, i),
+        REQUIRE(constants.count == rank && dynamic_count(constants) == segment_size(op, i),
                 "needs a lower bound, an upper bound and a step for each index");
     }
     return verify_body(op, error, 0, joined(repeated_type(index_type(), rank), result_types(op)),

@@ -1,4 +1,5 @@
 /* Checks of the vector ops that read and write tensors and memrefs, and of masks. */
+#include "dialect/memref/access.h"
 #include "dialect/vector/verify.h"
 
 static bool verify_indices(Op *op, Diagnostic *error, Type *base)
@@ -50,14 +51,6 @@ static bool has_contiguous_rows(Type *memref)
     Ints strides;
     int64_t offset;
     return memref_strides(memref, &strides, &offset) && (!strides.count || LAST(strides) == 1);
-}
-
-static bool verify_alignment(Op *op, Diagnostic *error)
-{
-    Attr *alignment = op_attr(op, "alignment");
-    REQUIRE(!alignment || (attr_int(alignment) > 0 && !(alignment->bits & (alignment->bits - 1))),
-            "needs an alignment that is a power of two");
-    return true;
 }
 
 static bool verify_access(Op *op, Diagnostic *error, Type *base, Type *vector)
