@@ -32,33 +32,25 @@ Type *float_type(TypeKind kind)
     return type_intern((struct TypeData){.kind = kind, .width = width});
 }
 
-static Type *shaped_type(TypeKind kind, Ints shape, Type *element, Attr *layout)
+static Type *shaped_type(TypeKind kind, Ints shape, Type *element)
 {
-    return type_intern((struct TypeData){.kind = kind,
-                                         .rank = shape.count,
-                                         .shape = shape.at,
-                                         .element = element,
-                                         .layout = layout});
+    return type_intern((struct TypeData){
+        .kind = kind, .rank = shape.count, .shape = shape.at, .element = element});
 }
 
 Type *vector_type(Ints shape, Type *element)
 {
-    return shaped_type(TYPE_VECTOR, shape, element, NULL);
+    return shaped_type(TYPE_VECTOR, shape, element);
 }
 
 Type *tensor_type(Ints shape, Type *element)
 {
-    return shaped_type(TYPE_TENSOR, shape, element, NULL);
+    return shaped_type(TYPE_TENSOR, shape, element);
 }
 
 Type *memref_type(Ints shape, Type *element)
 {
-    return shaped_type(TYPE_MEMREF, shape, element, NULL);
-}
-
-Type *strided_memref_type(Ints shape, Type *element, Ints strides, int64_t offset)
-{
-    return shaped_type(TYPE_MEMREF, shape, element, strided_attr(strides, offset));
+    return shaped_type(TYPE_MEMREF, shape, element);
 }
 
 Type *function_type(Types inputs, Types results)

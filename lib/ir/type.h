@@ -54,8 +54,6 @@ Type *float_type(TypeKind kind);
 Type *vector_type(Ints shape, Type *element);
 Type *tensor_type(Ints shape, Type *element);
 Type *memref_type(Ints shape, Type *element);
-/* Always has a strided layout, even if the strides are the default ones. */
-Type *strided_memref_type(Ints shape, Type *element, Ints strides, int64_t offset);
 Type *function_type(Types inputs, Types results);
 /* `type` with another element type; for a scalar, `element` itself. */
 Type *with_element(Type *type, Type *element);

@@ -1,5 +1,4 @@
-/* Collects the parts of the op that is being read, works out the types left unwritten, and makes
- * it. */
+/* Collects the parts of the op being read, infers the types left unwritten, and makes the op. */
 #include <string.h>
 
 #include "ir/rewriter.h"
@@ -158,7 +157,7 @@ static bool infer_from_relation(Parser *p, int index, unsigned visiting)
         return source.count && infer_alike(op, index, related_type(group, source.at[0]));
     for (int i = 0; i < source.count; i++) {
         Type *type = related_type(group, source.at[i]);
-        if (type && (group->relation != RELATION_TENSORS || is_tensor(type)))
+        if (group->relation != RELATION_TENSORS || is_tensor(type))
             PUSH(op->types[index], type);
     }
     return true;

@@ -18,10 +18,10 @@
  *   RELATION gives the type, so that the format need not; it is verified as well:
  *     index, i1, i32, i64
  *     X             the type of group X, or of the typed attribute X. Pairwise if both are
- * variadic. Known either way round: with "lhs, rhs=lhs" and "result=lhs", type($result) does.
+ *                   variadic. Known either way round: with "lhs, rhs=lhs" and "result=lhs",
+ *                   type($result) is enough.
  *     element(X)    its element type
  *     bool(X)       i1 in its shape
- *     tensor(X)     the tensor of its shape and element type
  *     tensors(X)    those types of the variadic X that are tensors
  *   An operand whose type is neither written nor related just has the type of its value.
  *
@@ -41,7 +41,7 @@
  *   enums(linalg.iterator_type: parallel|reduction)  an array of them; strings are read as enums
  *
  * THE FORMAT is a sequence of these. Spaces are placed as MLIR places them; ` ` forces one and ``
- * suppresses one. A row without a format is written in generic form.
+ * suppresses one. Every row that is not `.verbatim` has a format.
  *
  *   `to` `(` `->`               a keyword or punctuation
  *   $x                          operands, separated by commas, or an attribute
@@ -51,8 +51,8 @@
  *   attr-dict                   the attributes that the format names nowhere
  *   attr-dict-with-keyword      the same after `attributes`
  *   trait-dict($a, $b)          these attributes as a dictionary, with `enums` as strings; reads
- *                               any dictionary, or an alias of one (linalg.generic,
- * vector.contract) full($a)                    an attribute in full: #vector.kind<add>, 3 : i32
+ *                               any dictionary, or an alias of one
+ *   full($a)                    an attribute in full: #vector.kind<add>, 3 : i32
  *   keyword($a)                 an enum or a string as a bare word
  *   symbol($a)                  a string as @name
  *   mixed($x, $static_x)        [%a, 4]: an i64s attribute with DYNAMIC for each operand of x.
@@ -62,12 +62,10 @@
  *                               `.terminator` is added if missing, and not printed if bare.
  *                               Directives of the same row may only take later regions.
  *   successor                   the next successor, ^bb1
- *   ( ... )?  ( ... ):( ... )?  an optional part, and what stands there otherwise. It is read if
- *                               its first element is there: a literal, operands, an attribute, a
- *                               type or a region. It is printed if its anchor, marked ^, is not
- *                               empty or absent: (`,` $mask^)?  (`->` type($r)^)?  (`nofold`
- * $nofold^)?
- *                               (`else` region^)?. Reading the part sets a unit anchor.
+ *   ( ... )?                    an optional part. It is read if its first element is there: a
+ *                               literal, operands, an attribute, a type or a region. It is printed
+ *                               if its anchor, marked ^, is not empty or absent. Reading the part
+ *                               sets a unit anchor. Examples: (`,` $mask^)?  (`nofold` $nofold^)?
  *   custom<name>($a, $b)        the Directive of that name among the row's `.directives`. The
  *                               arguments, if any, are the attributes that it prints, and
  *                               attr-dict therefore leaves out. "custom<name>" can be a whole op.
@@ -100,7 +98,7 @@ struct Directive {
  * op just becomes one of the row's `.kind`, and without `.results` the row is no more than another
  * name for that kind.
  *
- * A row with the name of a present op has nothing but a
- * `.normalize`, which runs before that op's own and edits it in place.
+ * A row with the name of a present op has nothing but a `.normalize`, which runs before that op's
+ * own and edits it in place.
  */
 extern const OpInfo old_spellings[];

@@ -1,5 +1,4 @@
-/* Reads dense<...> and dense_resource<...>, and the section at the end of a file that holds
- * resources. */
+/* Reads dense<...>, dense_resource<...> and the section of resources at the end of a file. */
 #include <string.h>
 
 #include "ir/syntax/parser_state.h"

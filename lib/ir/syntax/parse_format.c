@@ -220,8 +220,8 @@ static void parse_element(Parser *p, const Element *element)
         parse_successor(p);
         break;
     case ELEMENT_OPTIONAL:
-        parse_elements_of_format(p, peek_element(p, element->then) ? element->then
-                                                                   : element->otherwise);
+        if (peek_element(p, element->then))
+            parse_elements_of_format(p, element->then);
         break;
     case ELEMENT_CUSTOM:
         element->directive->parse(p);

@@ -111,10 +111,7 @@ static void parse_generic_form(Parser *p)
 
 static void parse_custom_form(Parser *p)
 {
-    Assembly *op = p->op;
-    if (!op->row->info->format)
-        syntax_error(p, op->location, "'%s' can only be written in generic form", op->name);
-    parse_elements_of_format(p, op->row->format);
+    parse_elements_of_format(p, p->op->row->format);
     gather_groups(p);
 }
 

@@ -224,8 +224,8 @@ static void print_element(Form *form, const Element *element)
         print(form->p, "%b", form->op->successors[element->position]);
         break;
     case ELEMENT_OPTIONAL:
-        print_sequence(form,
-                       is_present(form, element->anchor) ? element->then : element->otherwise);
+        if (is_present(form, element->anchor))
+            print_sequence(form, element->then);
         break;
     default:
         print_self_spaced(form, element);

@@ -58,19 +58,18 @@ static void print_label(Printer *p, const Block *block)
 static bool is_implicit(const Op *op, const Region *region)
 {
     const OpInfo *owner = region->op->info;
-    return owner->terminator && op->kind == owner->terminator && owner->format &&
-           !op->num_operands && !op->attrs && !op->num_regions && !op->block->next &&
-           region - region->op->regions < owner->regions;
+    return owner->terminator && op->kind == owner->terminator && !op->num_operands && !op->attrs &&
+           !op->num_regions && !op->block->next && region - region->op->regions < owner->regions;
 }
 
-static void print_blocks(Printer *p, Region *region, bool label_entry)
+void print_region(Printer *p, Region *region, bool with_arguments)
 {
     int64_t number = 0;
     for (Block *block = region->first ? region->first->next : NULL; block; block = block->next)
         map_put_int(&p->labels, block, ++number);
-    put_char(p, '{');
+    put(p, " {");
     FOR_BLOCKS (block, region) {
-        if (label_entry || block != region->first)
+        if (block != region->first || (with_arguments && block->arguments.count))
             print_label(p, block);
         p->indent++;
         FOR_OPS (op, block) {
@@ -83,29 +82,6 @@ static void print_blocks(Printer *p, Region *region, bool label_entry)
     }
     print_newline(p);
     put_char(p, '}');
-}
-
-void print_region(Printer *p, Region *region, bool with_arguments)
-{
-    put_char(p, ' ');
-    print_blocks(p, region, with_arguments && region->first && region->first->arguments.count);
-}
-
-static void print_generic_form(Printer *p, Op *op)
-{
-    Values operands = op_operands(op);
-    print(p, "\"%s\"(%V)", op->name, operands);
-    for (int i = 0; i < op->num_successors; i++)
-        print(p, "%s%b%s", i ? ", " : "[", op->successors[i],
-              i + 1 == op->num_successors ? "]" : "");
-    for (int i = 0; i < op->num_regions; i++) {
-        Block *entry = op->regions[i].first;
-        put(p, i ? ", " : " (");
-        print_blocks(p, &op->regions[i], entry && (entry->arguments.count || !entry->first));
-    }
-    put(p, op->num_regions ? ")" : "");
-    print_attr_dict(p, op);
-    print(p, " : %t", function_type(types_of(operands), types_of(op_results(op))));
 }
 
 static void print_verbatim(Printer *p, const char *text)
@@ -131,11 +107,9 @@ static void print_whole_op(Printer *p, Op *op)
     print_definitions(p, op);
     if (op->info->verbatim) {
         print_verbatim(p, op_attr(op, "text")->text);
-    } else if (op->info->format) {
+    } else {
         put(p, short_name(op));
         print_custom_form(p, op);
-    } else {
-        print_generic_form(p, op);
     }
 }
 

@@ -59,7 +59,6 @@ static void compile_relation(RowText *text, Group *group)
 {
     static const char *const functions[] = {[RELATION_ELEMENT] = "element(",
                                             [RELATION_BOOL] = "bool(",
-                                            [RELATION_TENSOR] = "tensor(",
                                             [RELATION_TENSORS] = "tensors("};
     group->relation = RELATION_SAME;
     for (int i = RELATION_ELEMENT; i < COUNT_OF(functions); i++)

@@ -14,7 +14,6 @@ typedef enum {
     RELATION_SAME,
     RELATION_ELEMENT,
     RELATION_BOOL,
-    RELATION_TENSOR,
     RELATION_TENSORS,
 } Relation;
 
@@ -92,7 +91,7 @@ typedef struct Element {
     const AttrSpec *attribute;
     Strings names; /* of all the attributes among the arguments */
     const Directive *directive;
-    struct Element *next, *then, *otherwise, *anchor;
+    struct Element *next, *then, *anchor;
 } Element;
 
 typedef struct {
@@ -145,7 +144,7 @@ typedef struct {
 
 void compile_class(RowText *text, Group *group);
 bool class_accepts(const Group *group, Type *type);
-/* What a relation other than RELATION_TENSORS makes of its source's type; NULL if nothing. */
+/* What a relation other than RELATION_TENSORS makes of its source's type. */
 Type *related_type(const Group *group, Type *source);
 /* Shares `total` values among groups whose variadic ones are equally long. False if they can't be.
  */

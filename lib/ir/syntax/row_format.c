@@ -101,10 +101,6 @@ static void compile_optional(Compiler *c, Element *element)
 {
     element->kind = ELEMENT_OPTIONAL;
     element->then = compile_sequence(c, element);
-    if (row_accept(&c->text, ":")) {
-        row_expect(&c->text, "(");
-        element->otherwise = compile_sequence(c, element);
-    }
     row_expect(&c->text, "?");
     row_require(&c->text, element->anchor, "an anchor before this");
 }

@@ -117,12 +117,6 @@ bool class_accepts(const Group *group, Type *type)
     return !group->patterns.count;
 }
 
-static Type *tensor_like(Type *type)
-{
-    return type_intern((struct TypeData){
-        .kind = TYPE_TENSOR, .rank = type->rank, .shape = type->shape, .element = type->element});
-}
-
 Type *related_type(const Group *group, Type *source)
 {
     switch (group->relation) {
@@ -130,8 +124,6 @@ Type *related_type(const Group *group, Type *source)
         return element_of(source);
     case RELATION_BOOL:
         return with_element(source, integer_type(1));
-    case RELATION_TENSOR:
-        return is_shaped(source) ? tensor_like(source) : NULL;
     default:
         return source;
     }
