@@ -20,12 +20,34 @@ static bool verify_rearranged(Op *op, Diagnostic *error, Ints shape)
            verify_vector_shape(op, error, "a result", result(op, 0)->type, shape);
 }
 
+static bool is_scalable_dim(Type *vector, int64_t dim)
+{
+    return vector->scalable >> dim & 1;
+}
+
+/* Otherwise the shapes would fit each other only where vscale is 1. */
+static bool verify_scaling(Op *op, Diagnostic *error, bool is_alike)
+{
+    REQUIRE(is_alike, "cannot turn %s into %s: they differ in their scalable dims",
+            type_text(operand(op, 0)->type), type_text(result(op, 0)->type));
+    return true;
+}
+
+static bool verify_same_scaling(Op *op, Diagnostic *error)
+{
+    return verify_scaling(op, error,
+                          operand(op, 0)->type->scalable == result(op, 0)->type->scalable);
+}
+
 bool verify_vector_broadcast(Op *op, Diagnostic *error)
 {
     Type *from = operand(op, 0)->type, *to = result(op, 0)->type;
-    bool fits = from->rank <= to->rank;
+    int added = to->rank - from->rank;
+    bool fits = added >= 0;
     for (int i = 0; fits && i < from->rank; i++)
-        fits = from->shape[i] == 1 || from->shape[i] == to->shape[to->rank - from->rank + i];
+        fits = (from->shape[i] == 1 && !is_scalable_dim(from, i)) ||
+               (from->shape[i] == to->shape[added + i] &&
+                is_scalable_dim(from, i) == is_scalable_dim(to, added + i));
     REQUIRE(fits, "cannot stretch %s to %s: its sizes must be 1 or match the result's last ones",
             type_text(from), type_text(to));
     return verify_keeps_element(op, error);
@@ -36,7 +58,11 @@ bool verify_vector_transpose(Op *op, Diagnostic *error)
     Ints shape = shape_of(operand(op, 0)->type), order = attr_ints(op_attr(op, "permutation"));
     REQUIRE(order.count == shape.count && ints_is_permutation(order),
             "needs a permutation of %d dims, not [%s]", shape.count, ints_text(order));
-    return verify_rearranged(op, error, ints_permuted(shape, order));
+    uint64_t scalable = 0;
+    for (int i = 0; i < order.count; i++)
+        scalable |= (uint64_t)is_scalable_dim(operand(op, 0)->type, order.at[i]) << i;
+    return verify_rearranged(op, error, ints_permuted(shape, order)) &&
+           verify_scaling(op, error, scalable == result(op, 0)->type->scalable);
 }
 
 bool verify_shape_cast(Op *op, Diagnostic *error)
@@ -45,7 +71,10 @@ bool verify_shape_cast(Op *op, Diagnostic *error)
     REQUIRE(element_count(from) == element_count(to),
             "cannot reshape %s to %s: they differ in their number of elements", type_text(from),
             type_text(to));
-    return verify_keeps_element(op, error);
+    return verify_keeps_element(op, error) &&
+           verify_scaling(op, error,
+                          __builtin_popcountll(from->scalable) ==
+                              __builtin_popcountll(to->scalable));
 }
 
 static int64_t row_bits(Type *vector)
@@ -61,7 +90,7 @@ bool verify_vector_bitcast(Op *op, Diagnostic *error)
         fits = from->shape[i] == to->shape[i];
     REQUIRE(fits, "cannot cast %s to %s: only the last dim may change, and it keeps its bits",
             type_text(from), type_text(to));
-    return true;
+    return verify_same_scaling(op, error);
 }
 
 static bool verify_position(Op *op, Diagnostic *error, Type *whole, Type *part, bool may_be_unit)
@@ -180,7 +209,8 @@ static Ints doubled_shape(Type *half)
 
 bool verify_interleave(Op *op, Diagnostic *error)
 {
-    return verify_rearranged(op, error, doubled_shape(operand(op, 0)->type));
+    return verify_rearranged(op, error, doubled_shape(operand(op, 0)->type)) &&
+           verify_same_scaling(op, error);
 }
 
 bool verify_deinterleave(Op *op, Diagnostic *error)
@@ -188,5 +218,6 @@ bool verify_deinterleave(Op *op, Diagnostic *error)
     Type *half = result(op, 0)->type;
     REQUIRE(half->rank > 0, "needs results with at least one dim");
     return verify_keeps_element(op, error) &&
-           verify_vector_shape(op, error, "a source", operand(op, 0)->type, doubled_shape(half));
+           verify_vector_shape(op, error, "a source", operand(op, 0)->type, doubled_shape(half)) &&
+           verify_same_scaling(op, error);
 }
