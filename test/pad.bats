@@ -225,3 +225,54 @@ END
     sed 's/\[5\] \[1\]/[5] [2]/' "$data/emit/empty-loop.mlir" >strided.mlir
     fails_with 1 'may have no trips' ir-pad --op tensor.pad --loops 1 strided.mlir
 }
+
+@test "packing above a loop with no trips reads nothing outside the source" {
+    cat >in.mlir <<'END'
+func.func @f(%a: tensor<?x4xf32>, %b: tensor<?x?xf32>, %c: tensor<4x8xf32>) -> tensor<4x8xf32> {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  %n = tensor.dim %a, %c0 : tensor<?x4xf32>
+  %r = scf.for %i = %c0 to %n step %c4 iter_args(%sum = %c) -> tensor<4x8xf32> {
+    %rows = tensor.extract_slice %a[%i, 0] [4, 4] [1, 1] : tensor<?x4xf32> to tensor<4x4xf32>
+    %panel = tensor.extract_slice %b[1, 2] [8, 4] [1, 1] : tensor<?x?xf32> to tensor<8x4xf32>
+    %next = linalg.matmul indexing_maps = [affine_map<(i, j, k) -> (i, k)>,
+        affine_map<(i, j, k) -> (j, k)>, affine_map<(i, j, k) -> (i, j)>]
+        ins(%rows, %panel : tensor<4x4xf32>, tensor<8x4xf32>) outs(%sum : tensor<4x8xf32>) -> tensor<4x8xf32>
+    scf.yield %next : tensor<4x8xf32>
+  }
+  return %r : tensor<4x8xf32>
+}
+END
+    for options in "" "--pack 1" "--nofold 0,1 --hoist 0,1"; do
+        # shellcheck disable=SC2086
+        ir-pad --target avx2 $options in.mlir -o out.mlir
+        [ "$(grep -m1 -o 'tensor.pad\|scf.for' out.mlir)" = tensor.pad ]
+        assert_same_results in.mlir out.mlir --shape 0x4,0x0
+        assert_same_results in.mlir out.mlir --shape 8x4,9x7
+    done
+}
+
+@test "an accumulator that may lie outside its tensor stays in a loop that may not run" {
+    cat >in.mlir <<'END'
+func.func @f(%a: tensor<?xf32>, %c: tensor<?xf32>) -> tensor<?xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %a, %c0 : tensor<?xf32>
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%t = %c) -> tensor<?xf32> {
+    %s = tensor.extract_slice %t[2] [3] [1] : tensor<?xf32> to tensor<3xf32>
+    %d = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]} outs(%s : tensor<3xf32>) {
+    ^bb0(%x: f32):
+      %y = arith.addf %x, %x : f32
+      linalg.yield %y : f32
+    } -> tensor<3xf32>
+    %u = tensor.insert_slice %d into %t[2] [3] [1] : tensor<3xf32> into tensor<?xf32>
+    scf.yield %u : tensor<?xf32>
+  }
+  return %r : tensor<?xf32>
+}
+END
+    ir-pad --dims 0 --multiple-of 4 in.mlir -o padded.mlir
+    fails_with 1 'may have no trips' ir-pad --op tensor.pad --loops 1 padded.mlir
+    sed 's/to %n step/to %c1 step/' padded.mlir | ir-pad --op tensor.pad --loops 1 -o out.mlir
+    [ "$(grep -m1 -o 'tensor.pad\|scf.for' out.mlir)" = tensor.pad ]
+}

@@ -5,6 +5,7 @@
  *     %r = matmul outs(pad(%c[i]))       =>      yield matmul outs(%p)
  *     yield insert (slice %r) in %c[i]         insert (slice %p) in %c[i]
  */
+#include "analysis/bounds.h"
 #include "analysis/effects.h"
 #include "dialect/arith/build.h"
 #include "dialect/linalg/named.h"
@@ -108,6 +109,8 @@ static bool find_trip(Op *pad, Trip *trip)
     trip->updated = updated_version(padded);
     if (loop_of_carried(tile->source) != trip->loop || !padding || !constant_of(padding) ||
         !trip->updated)
+        return false;
+    if (!runs_at_least_once(trip->loop) && !is_inside_source(tile, trip->loop))
         return false;
     trip->carried = tile->source->index - 1;
     tile->low = mixed_list(pad, "static_low", 1);

@@ -115,7 +115,7 @@ static bool can_hoist(const PaddedTile *tile, Ops loops)
     for (int i = 0; i < tile->sizes.count; i++)
         if (!is_invariant_in(tile->sizes.at[i], outermost))
             return false;
-    return true;
+    return can_cut_to_source(tile, loops);
 }
 
 Ops hoistable_loops(const PaddedTile *tile, Op *user, int64_t limit)
@@ -281,8 +281,9 @@ Value *build_packed_tile(const Context *context, const PaddedTile *tile, Op *use
     Ops packing = packing_loops(tile, loops);
     Value *packed = tile->nofold ? find_packed(context, tile, user, loops) : NULL;
     if (!packed) {
-        packed = build_all_tiles(tile, loops.count ? LAST(loops) : user, packing,
-                                 packed_sizes(tile, loops));
+        PaddedTile inside = cut_to_source(*tile, loops);
+        packed = build_all_tiles(&inside, loops.count ? LAST(loops) : user, packing,
+                                 packed_sizes(&inside, loops));
         if (context->shared && tile->nofold)
             map_put(context->shared, packing_key(tile, loops), packed);
     }

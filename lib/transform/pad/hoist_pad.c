@@ -34,41 +34,9 @@ static bool refuse_to_hoist(Op *pad, Diagnostic *why)
 {
     return refuse(why, pad,
                   "it cannot go above the loop round it: that must be an scf.for, above which the "
-                  "sliced tensor exists and the slice's place can be computed");
-}
-
-/* The nest repeats the loops that move the tile, so only the others can make it run in vain. */
-static bool may_run_in_vain(const PaddedTile *tile, Ops loops)
-{
-    Ints varies = varying_loops(tile, loops);
-    for (int i = 0; i < loops.count; i++)
-        if (!varies.at[i] && !runs_at_least_once(loops.at[i]))
-            return true;
-    return false;
-}
-
-/* A slice in a loop with no trips may lie anywhere, so the copy cuts it to its source. */
-static bool keep_inside_source(Op *pad, PaddedTile *tile, Ops loops, Diagnostic *why)
-{
-    if (!may_run_in_vain(tile, loops))
-        return true;
-    Slice *slice = &tile->slice;
-    Expr *zero = expr_constant(0);
-    for (int dim = 0; dim < slice->sizes.count; dim++) {
-        Expr *extent = extent_of(tile->source, dim), *offset = slice->offsets.at[dim];
-        Expr *reach = expr_mul(expr_plus(slice->sizes.at[dim], -1), slice->strides.at[dim]);
-        if (is_at_most(zero, offset) && is_at_most(expr_plus(expr_add(offset, reach), 1), extent))
-            continue;
-        if (!expr_is(slice->strides.at[dim], 1) || ints_find(tile->kept, dim) < 0)
-            return refuse(why, pad,
-                          "a loop round it may have no trips, and dim %d of its slice may then "
-                          "lie outside the tensor",
-                          dim);
-        offset = slice->offsets.at[dim] = index_simplify(expr_min(expr_max(offset, zero), extent));
-        slice->sizes.at[dim] = index_simplify(
-            expr_max(expr_min(slice->sizes.at[dim], expr_sub(extent, offset)), zero));
-    }
-    return true;
+                  "sliced tensor exists and the slice's place can be computed; if the loop may "
+                  "have no trips, a slice that is strided, drops a dim or is written back must be "
+                  "known to lie inside the tensor");
 }
 
 /* The part of a stored tile that the pad gave, in the stored order. */
@@ -101,8 +69,6 @@ bool hoist_pad(Op *pad, int64_t limit, Ints transpose, Hoisted *made, Diagnostic
         return (!tile.permutation.count && hoist_accumulator(pad, limit)) ||
                refuse_to_hoist(pad, why);
     }
-    if (!keep_inside_source(pad, &tile, loops, why))
-        return false;
     Value *stored = build_packed_tile(&(Context){0}, &tile, pad, loops);
     *made = packing_nest_of(&tile, stored);
     if (made->pad)

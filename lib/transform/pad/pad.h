@@ -69,6 +69,13 @@ PaddedTile deep_tile_of(Value *tile);
 Ops hoistable_loops(const PaddedTile *tile, Op *user, int64_t limit);
 /* Per loop, whether the tile differs from trip to trip. */
 Ints varying_loops(const PaddedTile *tile, Ops loops);
+/* The slice is proved to lie inside the source, by its bounds and the size checks before `place`.
+ */
+bool is_inside_source(const PaddedTile *tile, const Op *place);
+/* The tile as it can be read above `loops` even if they have no trips: its slice may shrink. */
+PaddedTile cut_to_source(PaddedTile tile, Ops loops);
+/* That would shrink no dim that is strided or dropped. */
+bool can_cut_to_source(const PaddedTile *tile, Ops loops);
 /* Whether an earlier op of this step packed the tile above exactly these loops. */
 bool is_packed_above(const Context *context, const PaddedTile *tile, Op *user, Ops loops);
 /* Builds all the tiles that `user` will see above `loops`, and returns this trip's. */
