@@ -136,3 +136,28 @@ EOF
     [ "$(count '^    \(%own = memref.alloc\|memref.dealloc\)' out.mlir)" -eq 2 ]
     fails_with 1 "stays in its trip" ir-hoist --do allocations --name last in.mlir
 }
+
+@test "a sibling does not pass a scalable vector that may reach what it reads" {
+    cat >in.mlir <<'EOF'
+func.func @f(%a: memref<64xf32>, %b: memref<3xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %c5 = arith.constant 5 : index
+  scf.for %i = %c0 to %c3 step %c1 {
+    %x = memref.load %b[%i] : memref<3xf32>
+    %v = vector.broadcast %x : f32 to vector<[4]xf32>
+    vector.transfer_write %v, %a[%c0] : vector<[4]xf32>, memref<64xf32>
+  }
+  scf.for %i = %c0 to %c3 step %c1 {
+    %x = memref.load %a[%c5] : memref<64xf32>
+    %k = affine.apply affine_map<(d) -> (d + 50)>(%i)
+    memref.store %x, %a[%k] : memref<64xf32>
+  }
+  return
+}
+EOF
+    fails_with 1 "may write memory" ir-fuse --do sibling --op scf.for --nth 0 in.mlir
+    sed 's/\[4\]xf32/4xf32/' in.mlir >fixed.mlir
+    transforms fixed.mlir ir-fuse --do sibling --op scf.for --nth 0
+}
