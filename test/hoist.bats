@@ -72,3 +72,27 @@ in_loops() {
     grep -q _mm_sfence out.c
     assert_same_results_native "$memrefs" out.mlir
 }
+
+@test "an allocation that leaves a loop with no trips has no negative size" {
+    cat >in.mlir <<'END'
+func.func @f(%a: memref<?xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = memref.dim %a, %c0 : memref<?xf32>
+  %m = arith.subi %n, %c1 : index
+  scf.for %i = %c1 to %n step %c1 {
+    %t = memref.alloc(%m) : memref<?xf32>
+    %x = memref.load %a[%c0] : memref<?xf32>
+    memref.store %x, %t[%c0] : memref<?xf32>
+    %y = memref.load %t[%c0] : memref<?xf32>
+    memref.store %y, %a[%i] : memref<?xf32>
+    memref.dealloc %t : memref<?xf32>
+  }
+  return
+}
+END
+    ir-hoist --do allocations in.mlir -o out.mlir
+    [ "$(grep -m1 -o 'memref.alloc\|scf.for' out.mlir)" = memref.alloc ]
+    assert_same_results in.mlir out.mlir --shape 0
+    assert_same_results in.mlir out.mlir --shape 5
+}

@@ -1,6 +1,8 @@
 /* A buffer that every trip makes anew, and that none passes on, is made once before the loop. */
+#include "analysis/bounds.h"
 #include "dialect/ops.h"
 #include "ir/rewriter.h"
+#include "transform/common/build_index.h"
 #include "transform/hoist/hoist.h"
 
 /* Only its own dealloc, in its block, may free it, and only views may stand for it. */
@@ -21,6 +23,18 @@ static bool stays_in_trip(const Value *memref, const Op *allocation)
     return true;
 }
 
+/* In a loop with no trips, a size such as n - 1 may be negative. */
+static void clamp_sizes(Op *allocation)
+{
+    Expr *zero = expr_constant(0);
+    for (int i = 0; i < segment_start(allocation, 1); i++) {
+        Expr *size = index_of(operand(allocation, i));
+        if (!is_at_most(zero, size))
+            set_operand(allocation, i,
+                        build_index(builder_before(allocation), expr_max(size, zero)));
+    }
+}
+
 static bool hoist_once(Op *allocation)
 {
     Op *loop = op_parent(allocation);
@@ -33,6 +47,8 @@ static bool hoist_once(Op *allocation)
         if (use->user->kind == MEMREF_DEALLOC)
             move_op(use->user, builder_after(loop));
     move_op(allocation, builder_before(loop));
+    if (!runs_at_least_once(loop))
+        clamp_sizes(allocation);
     return true;
 }
 
