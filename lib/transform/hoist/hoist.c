@@ -37,15 +37,23 @@ void guard_loop(Hoister *self)
     self->is_guarded = true;
 }
 
-/* Moves the only user of a carried value above the loop, which carries its result instead. */
-static void carry_result_of(Op *user, Op *loop, int index)
+/*
+ * `unwrap` is the only user of a carried value, and `wrap` makes the next one. They move before and
+ * after the loop, which carries what lies between them.
+ */
+static void carry_unwrapped(Op *loop, int index, Op *unwrap, const Op *wrap)
 {
+    Op *after = build_clone(builder_after(loop), wrap, NULL);
+    replace_uses(result(loop, index), result(after, 0));
+    set_operand(after, 0, result(loop, index));
+
     Value *carried = for_carried(loop, index);
-    carried->type = result(loop, index)->type = result(user, 0)->type;
-    set_operand(user, 0, for_init(loop, index));
-    replace_uses(result(user, 0), carried);
-    move_op(user, builder_before(loop));
-    set_operand(loop, FOR_BOUNDS + index, result(user, 0));
+    carried->type = result(loop, index)->type = result(unwrap, 0)->type;
+    set_operand(unwrap, 0, for_init(loop, index));
+    replace_uses(result(unwrap, 0), carried);
+    move_op(unwrap, builder_before(loop));
+    set_operand(loop, FOR_BOUNDS + index, result(unwrap, 0));
+    set_operand(op_body(loop)->last, index, operand(wrap, 0));
 }
 
 /* From the second trip on, the extract gives back just what was broadcast. */
@@ -66,11 +74,7 @@ static bool hoist_broadcast(Hoister *self, int index)
     Op *loop = self->loop;
     for (int i = 1; i < extract->num_operands; i++)
         move_out_of_loop(operand(extract, i), loop);
-    Op *after = build_clone(builder_after(loop), broadcast, NULL);
-    replace_uses(result(loop, index), result(after, 0));
-    set_operand(after, 0, result(loop, index));
-    carry_result_of(extract, loop, index);
-    set_operand(op_body(loop)->last, index, operand(broadcast, 0));
+    carry_unwrapped(loop, index, extract, broadcast);
     if (!op_has_uses(broadcast))
         erase_op(broadcast);
     return true;
@@ -188,11 +192,7 @@ static bool hoist_transposes(Op *loop, int index)
         !ints_equal(attr_ints(op_attr(there, "permutation")),
                     ints_inverse(attr_ints(op_attr(back, "permutation")))))
         return false;
-    Op *after = build_clone(builder_after(loop), back, NULL);
-    replace_uses(result(loop, index), result(after, 0));
-    set_operand(after, 0, result(loop, index));
-    carry_result_of(there, loop, index);
-    set_operand(op_body(loop)->last, index, operand(back, 0));
+    carry_unwrapped(loop, index, there, back);
     return true;
 }
 

@@ -1,3 +1,4 @@
+#include "transform/common/loop_choice.h"
 #include "transform/hoist/hoist.h"
 
 typedef struct {
@@ -58,12 +59,6 @@ static bool allocations(const Context *context, Op *op, const void *given, Diagn
            refuse(why, op, "no scf.for here makes a buffer of one size that stays in its trip");
 }
 
-static bool wants_innermost(const Context *context, Op *op, const void *given)
-{
-    (void)context, (void)given;
-    return op->kind == SCF_FOR && !ops_of_kind(op, SCF_FOR).count;
-}
-
 static bool prefetch(const Context *context, Op *loop, const void *given, Diagnostic *why)
 {
     const HoistOptions *chosen = given;
@@ -87,7 +82,7 @@ static bool next_rows(const Context *context, Op *function, const void *given, D
 static const Row rows[] = {
     {"transfers", .wants = wants_function, .apply = transfers},
     {"tensor-transfers", .wants = wants_function, .apply = tensor_transfers},
-    {"prefetch", "distance non-temporal", .wants = wants_innermost, .apply = prefetch},
+    {"prefetch", "distance non-temporal", .wants = wants_innermost_loop, .apply = prefetch},
     {"prefetch-weights", .wants = wants_function, .apply = weights},
     {"prefetch-rows", .wants = wants_function, .apply = next_rows},
     {"broadcasts", .wants = wants_function, .apply = broadcasts},

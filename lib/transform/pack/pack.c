@@ -9,6 +9,7 @@
 #include "dialect/arith/build.h"
 #include "ir/capacity.h"
 #include "transform/common/legality.h"
+#include "transform/common/reindex.h"
 #include "transform/common/size_checks.h"
 #include "transform/expand/composite.h"
 #include "transform/pad/neutral.h"
@@ -125,20 +126,15 @@ static Value *build_operand(const Packer *self, int index, Layout layout, Attr *
     return packed;
 }
 
-static void renumber_indices(const Packer *self, Op *blocked)
+/* Each old loop in terms of the new ones. */
+static Exprs old_loops(const Packer *self)
 {
-    Structured s = structured_of(blocked);
-    Ops indices = index_ops_of(&s);
-    for (int i = 0; i < indices.count; i++) {
-        Builder *at = builder_before(indices.at[i]);
-        int64_t loop = attr_int(op_attr(indices.at[i], "dim"));
-        Expr *index = expr_value(build_loop_index(at, (int)self->outer.at[loop]->number));
-        for (int inner = self->s.num_loops; inner < self->loops.count; inner++)
-            if (self->loops.at[inner] == loop)
-                index = expr_add(expr_mul(index, self->tiles.at[loop]),
-                                 expr_value(build_loop_index(at, inner)));
-        replace_op(indices.at[i], VALUES(build_index(at, index)));
+    Exprs loops = exprs_copy(self->outer);
+    for (int inner = self->s.num_loops; inner < self->loops.count; inner++) {
+        int64_t loop = self->loops.at[inner];
+        loops.at[loop] = expr_add(expr_mul(loops.at[loop], self->tiles.at[loop]), expr_dim(inner));
     }
+    return loops;
 }
 
 static Op *build_blocked(const Packer *self, Values operands, AffineMaps maps)
@@ -153,7 +149,7 @@ static Op *build_blocked(const Packer *self, Values operands, AffineMaps maps)
         structured_result_types((Values){operands.at + s->num_inputs, s->num_inits, 0}));
     set_attr(blocked, "indexing_maps", maps_attr(maps));
     set_attr(blocked, "iterator_types", iterator_types_attr(self->loops.count, reductions));
-    renumber_indices(self, blocked);
+    reindex_body(op_body(blocked), old_loops(self), self->loops.count);
     return blocked;
 }
 
