@@ -363,3 +363,30 @@ at_depth() {
     (ulimit -v 200000 && ir-fuse chain.mlir -o fused.mlir)
     [ "$(count linalg.generic fused.mlir)" -lt 100 ]
 }
+
+@test "a look-up does not follow its producer above the assertion that guards it" {
+    cat >in.mlir <<'END'
+func.func @f(%x: tensor<8xf32>, %table: tensor<4xf32>) -> tensor<8xf32> {
+  %c4 = arith.constant 4 : index
+  %e = linalg.exp ins(%x : tensor<8xf32>) outs(%x : tensor<8xf32>) -> tensor<8xf32>
+  %first = tensor.extract %x[%c4] : tensor<8xf32>
+  %bits = arith.bitcast %first : f32 to i32
+  %row = arith.index_castui %bits : i32 to index
+  %ok = arith.cmpi ult, %row, %c4 : index
+  cf.assert %ok, "no such row"
+  %r = linalg.map ins(%e : tensor<8xf32>) outs(%x : tensor<8xf32>) (%v: f32, %o: f32) {
+    %w = tensor.extract %table[%row] : tensor<4xf32>
+    %s = arith.addf %v, %w : f32
+    linalg.yield %s : f32
+  }
+  return %r : tensor<8xf32>
+}
+END
+    ir-tile --op linalg.exp --sizes 4 in.mlir -o tiled.mlir
+    fails_with 1 'before an assertion' ir-fuse --do consumer --op linalg.map tiled.mlir
+    sed '/%w = /d; /cf.assert/a %w = tensor.extract %table[%row] : tensor<4xf32>' tiled.mlir |
+        ir-fuse -o out.mlir
+    fails_with 1 'assertion failed' ir-run out.mlir
+    sed 's/%w = .*%row\]/%c3 = arith.constant 3 : index %last = arith.minui %row, %c3 : index &/
+         s/table\[%row/table[%last/' tiled.mlir | ir-fuse --do consumer --op linalg.map -o out.mlir
+}

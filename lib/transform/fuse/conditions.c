@@ -71,7 +71,8 @@ static bool plan_moves(Gathering *self, Values values)
         if (is_available_at(values.at[i], self->place) || (source && source->mark == self->seen))
             continue;
         if (!source || source == self->place || source->block != self->place->block ||
-            ++self->visits > MAX_MOVES || !is_pure(source))
+            ++self->visits > MAX_MOVES || !is_pure(source) ||
+            may_count_on_assertion(source, self->place))
             return false;
         source->mark = self->seen;
         if (!plan_moves(self, op_operands(source)) || !plan_moves(self, captured_values(source)))

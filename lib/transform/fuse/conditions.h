@@ -16,6 +16,8 @@ bool has_tile_for(Op *op, int index, Slice slice, const Fusion *fusion, LoopSet 
 /* Builds the op's size checks, and lets it fetch the inputs that `cut` leaves no slice of. */
 Op *prepare_for_tiles(Op *op, LoopSet cut);
 
+/* `op` may trap on data that an assertion from `place` on, earlier in its block, rules out. */
+bool may_count_on_assertion(const Op *op, const Op *place);
 /* Makes `values` available at `place` by moving pure ops above it. */
 bool gather_values(Values values, Op *place);
 /* What the regions of `op` use from outside it. */

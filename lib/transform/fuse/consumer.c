@@ -101,6 +101,8 @@ static bool plan_consumer(Consumer *c, Op *op, int leader, const Fusion *fusion,
         return refuse(why, op, "no tile of its operand is final before the loop ends");
     if (!enters_target(partition, fusion->into))
         return refuse(why, op, "the loops that make its operand are not those of 'into'");
+    if (may_count_on_assertion(op, partition->chain.at[0].op))
+        return refuse(why, op, "it cannot go before an assertion that it may count on");
     c->source_tiles[leader] = partition_tiles(partition);
     return takes_tiles(op, leader, partition, fusion, &c->cut, why) &&
            (gather_values(find_sources(c), partition->chain.at[0].op) ||
@@ -320,7 +322,8 @@ static bool follows_last_block(Op *op, int index, const Fusion *fusion)
     Value *source = operand(op, index);
     Partition pass;
     return !fusion->keeps_loops && partition_per_trip(source->op, source->index, &pass) &&
-           can_expose_trip(source->op) && !(fusion->must_pay && sums_deeply(source->op)) &&
+           can_expose_trip(source->op) && !may_count_on_assertion(op, source->op) &&
+           !(fusion->must_pay && sums_deeply(source->op)) &&
            (!fusion->into || leads_to_target(fusion->into, source->op)) &&
            takes_tiles(op, index, &pass, fusion, &(LoopSet){0}, &(Diagnostic){0});
 }
