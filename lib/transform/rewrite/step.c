@@ -34,6 +34,22 @@ static bool check(const void *given, Diagnostic *error)
            fail(error, NULL, NO_SUCH_WINOGRAD);
 }
 
+/* The two hooks of a row, where each is one expression of the parameters. */
+#define WANTS(function, condition)                                                                 \
+    static bool function(const Context *context, Op *op, const void *given)                        \
+    {                                                                                              \
+        (void)context;                                                                             \
+        (void)given;                                                                               \
+        return condition;                                                                          \
+    }
+#define APPLY(function, call)                                                                      \
+    static bool function(const Context *context, Op *op, const void *given, Diagnostic *why)       \
+    {                                                                                              \
+        (void)context;                                                                             \
+        (void)given;                                                                               \
+        return call;                                                                               \
+    }
+
 static bool wants_named(const Context *context, Op *op, const void *given)
 {
     return wants_structured(context, op, given) && op->kind != LINALG_GENERIC;
@@ -55,54 +71,29 @@ static bool wants_convolution(const Context *context, Op *op, const void *given)
            match_convolution(op, &(Convolution){0}, &(Diagnostic){0});
 }
 
-#define PLAIN_ROW(function, rewrite, Made)                                                         \
-    static bool function(const Context *context, Op *op, const void *given, Diagnostic *why)       \
-    {                                                                                              \
-        (void)context;                                                                             \
-        (void)given;                                                                               \
-        return rewrite(op, &(Made){0}, why);                                                       \
-    }
-
-PLAIN_ROW(apply_im2col, convert_to_im2col, Columns)
-PLAIN_ROW(apply_decompose_interface, decompose_softmax, Ops)
-PLAIN_ROW(apply_flatten, flatten_elementwise, Op *)
-PLAIN_ROW(apply_to_tensors, lift_to_tensors, Op *)
-PLAIN_ROW(apply_erase_inputs, erase_unneeded_inputs, Op *)
-PLAIN_ROW(apply_erase_outputs, erase_unused_outputs, Op *)
-PLAIN_ROW(apply_hoist_asserts, hoist_assertions, Op *)
-PLAIN_ROW(apply_reuse_maximum, reuse_maximum, Op *)
-PLAIN_ROW(apply_fold_transpose, fold_transposes, Op *)
-PLAIN_ROW(apply_dps, rewrite_with_destination, Op *)
-PLAIN_ROW(apply_insert_to_copy, insert_to_copy, Op *)
-PLAIN_ROW(apply_pad_to_generic, pad_to_generic, Op *)
-PLAIN_ROW(apply_pad_to_insert, pad_to_insert, Op *)
-
-PLAIN_ROW(apply_memref_copy, copy_to_memref, Op *)
-
-#define FOLD_ROW(function, fold)                                                                   \
-    static bool function(const Context *context, Op *op, const void *given, Diagnostic *why)       \
-    {                                                                                              \
-        (void)context, (void)given;                                                                \
-        return fold;                                                                               \
-    }
-
-FOLD_ROW(apply_fold_add, fold_add_into_init(context, op, why))
-FOLD_ROW(apply_fold_empty, fold_empty(op, why))
-FOLD_ROW(apply_merge_slices, merge_slices(op, why))
-FOLD_ROW(apply_slice_reshape, slice_before_reshape(op, why))
-FOLD_ROW(apply_as_constant, rewrite_as_constant(op, why))
-
-static bool apply_decompose(const Context *context, Op *op, const void *given, Diagnostic *why)
-{
-    (void)given;
-    return decompose_convolution(context, op, &op, why);
-}
-
-static bool apply_transpose_conv(const Context *context, Op *op, const void *given, Diagnostic *why)
-{
-    (void)given;
-    return transpose_convolution(context, op, &op, why);
-}
+APPLY(apply_im2col, convert_to_im2col(op, &(Columns){0}, why))
+APPLY(apply_decompose_interface, decompose_softmax(op, &(Ops){0}, why))
+APPLY(apply_flatten, flatten_elementwise(op, &op, why))
+APPLY(apply_to_tensors, lift_to_tensors(op, &op, why))
+APPLY(apply_erase_inputs, erase_unneeded_inputs(op, &op, why))
+APPLY(apply_erase_outputs, erase_unused_outputs(op, &op, why))
+APPLY(apply_hoist_asserts, hoist_assertions(op, &op, why))
+APPLY(apply_reuse_maximum, reuse_maximum(op, &op, why))
+APPLY(apply_fold_transpose, fold_transposes(op, &op, why))
+APPLY(apply_dps, rewrite_with_destination(op, &op, why))
+APPLY(apply_insert_to_copy, insert_to_copy(op, &op, why))
+APPLY(apply_pad_to_generic, pad_to_generic(op, &op, why))
+APPLY(apply_pad_to_insert, pad_to_insert(op, &op, why))
+APPLY(apply_memref_copy, copy_to_memref(op, &op, why))
+APPLY(apply_decompose, decompose_convolution(context, op, &op, why))
+APPLY(apply_transpose_conv, transpose_convolution(context, op, &op, why))
+APPLY(apply_specialize, specialize(context, op, &op, why))
+APPLY(apply_merge_loops, merge_short_loops(context, op, &op, why))
+APPLY(apply_fold_add, fold_add_into_init(context, op, why))
+APPLY(apply_fold_empty, fold_empty(op, why))
+APPLY(apply_merge_slices, merge_slices(op, why))
+APPLY(apply_slice_reshape, slice_before_reshape(op, why))
+APPLY(apply_as_constant, rewrite_as_constant(op, why))
 
 static bool apply_winograd(const Context *context, Op *op, const void *given, Diagnostic *why)
 {
@@ -133,14 +124,6 @@ static bool is_slice_of(const Op *op, bool of_pad)
     return source && (of_pad ? source->kind == TENSOR_PAD : has_trait(source, STRUCTURED));
 }
 
-#define WANTS(function, condition)                                                                 \
-    static bool function(const Context *context, Op *op, const void *given)                        \
-    {                                                                                              \
-        (void)context;                                                                             \
-        (void)given;                                                                               \
-        return condition;                                                                          \
-    }
-
 WANTS(wants_generic, op->kind == LINALG_GENERIC)
 WANTS(wants_memrefs, works_on_memrefs(op))
 WANTS(wants_softmax, op->kind == LINALG_SOFTMAX)
@@ -164,12 +147,6 @@ WANTS(wants_pad, op->kind == TENSOR_PAD)
 WANTS(wants_slice_of_pad, is_slice_of(op, true))
 WANTS(wants_slice_of_result, is_slice_of(op, false))
 
-static bool apply_specialize(const Context *context, Op *op, const void *given, Diagnostic *why)
-{
-    (void)given;
-    return specialize(context, op, &op, why);
-}
-
 static bool finish_to_tensors(const Context *context, Op *module, const void *given,
                               Diagnostic *error)
 {
@@ -178,12 +155,6 @@ static bool finish_to_tensors(const Context *context, Op *module, const void *gi
     (void)error;
     erase_unread_temporaries(module);
     return true;
-}
-
-static bool apply_merge_loops(const Context *context, Op *op, const void *given, Diagnostic *why)
-{
-    (void)given;
-    return merge_short_loops(context, op, &op, why);
 }
 
 static bool apply_transpose_matmul(const Context *context, Op *op, const void *given,
@@ -233,14 +204,6 @@ static bool apply_bubble_slice(const Context *context, Op *op, const void *given
     return find_slices(op, &slices, why) && bubble_up_slices(slices.at[0], &op, why);
 }
 
-#define CALLING_ROW(function, call)                                                                \
-    static bool function(const Context *context, Op *op, const void *given, Diagnostic *why)       \
-    {                                                                                              \
-        (void)context;                                                                             \
-        (void)given;                                                                               \
-        return call;                                                                               \
-    }
-
 /* Looked up once for each module that a step meets. */
 static const Symbols *symbols_round(const Context *context, const Op *op)
 {
@@ -256,12 +219,12 @@ WANTS(wants_elementwise_call,
       op->kind == FUNC_CALL && calls_elementwise_function(symbols_round(context, op), op))
 WANTS(wants_tensor_arithmetic, has_trait(op, ELEMENTWISE) && is_tensor(result(op, 0)->type))
 
-CALLING_ROW(apply_inline, inline_call(symbols_round(context, op), op, why))
-CALLING_ROW(apply_arith_to_generic, convert_tensor_arithmetic(op, why))
-CALLING_ROW(apply_channels_last, put_channels_last(context, op, why))
-CALLING_ROW(apply_hoist_broadcast, hoist_broadcast_work(op, why))
-CALLING_ROW(apply_fold_scale, fold_scale(context, op, why))
-CALLING_ROW(apply_fold_constants, fold_constant_tensors(op, why))
+APPLY(apply_inline, inline_call(symbols_round(context, op), op, why))
+APPLY(apply_arith_to_generic, convert_tensor_arithmetic(op, why))
+APPLY(apply_channels_last, put_channels_last(context, op, why))
+APPLY(apply_hoist_broadcast, hoist_broadcast_work(op, why))
+APPLY(apply_fold_scale, fold_scale(context, op, why))
+APPLY(apply_fold_constants, fold_constant_tensors(op, why))
 
 static const Row rows[] = {
     {"generalize", "", .wants = wants_named, .apply = apply_generalize},
