@@ -119,3 +119,20 @@ END
     grep -q "vector.scatter.*memref" out.mlir
     assert_same_results in.mlir out.mlir
 }
+
+@test "a tensor that leaves a region does not see later stores to its memref" {
+    cat >loan.mlir <<'END'
+func.func @f(%m: memref<2xf32>, %v: f32) -> f32 {
+  %c0 = arith.constant 0 : index
+  %t = scf.execute_region -> tensor<2xf32> {
+    %before = bufferization.to_tensor %m : memref<2xf32> to tensor<2xf32>
+    scf.yield %before : tensor<2xf32>
+  }
+  memref.store %v, %m[%c0] : memref<2xf32>
+  %r = tensor.extract %t[%c0] : tensor<2xf32>
+  return %r : f32
+}
+END
+    ir-bufferize loan.mlir -o out.mlir
+    assert_same_results loan.mlir out.mlir
+}

@@ -151,6 +151,9 @@ static Ops bufferize_blocks(Bufferizer *self, Op *op)
 static Storage common_storage(Bufferizer *self, Op *op, Ops exits, int index)
 {
     Storage common = {0}, first = storage_of(self, operand(exits.at[0], index));
+    /* A loan ends with its block, even if the memref is from outside. */
+    if (first.buffer->home && is_within(block_owner(first.buffer->home), op))
+        return common;
     for (int i = 0; i < exits.count; i++) {
         Storage storage = storage_of(self, operand(exits.at[i], index));
         if (storage.buffer != first.buffer || !same_place(storage.place, first.place))
