@@ -57,3 +57,17 @@ func.func @f() {
 EOF
     fails_with 1 'its lanes meet' ir-lower-loops --do forall --op scf.forall lanes.mlir
 }
+
+@test "an unsigned loop is not coalesced" {
+    cat >unsigned.mlir <<'EOF'
+func.func @f(%from: index, %to: index, %step: index) {
+  scf.for unsigned %i = %from to %to step %step {
+    scf.for %j = %from to %to step %step {
+      vector.print %j : index
+    }
+  } {ir.tag = "outer"}
+  return
+}
+EOF
+    fails_with 1 'expected a signed scf.for' ir-lower-loops --do coalesce --tag outer unsigned.mlir
+}

@@ -104,7 +104,7 @@ bool lower_to_parallel(Op *forall, Op **parallel, Diagnostic *why)
 
 static bool is_index_loop(const Op *op)
 {
-    return op->kind == SCF_FOR && is_index(for_index(op)->type);
+    return op->kind == SCF_FOR && is_index(for_index(op)->type) && !op_attr(op, "unsignedCmp");
 }
 
 /* The loop that is all of the body, or NULL. */
@@ -161,7 +161,7 @@ static Op *build_coalesced(Ops nest)
 bool coalesce_loops(Op *loop, Op **outer, Diagnostic *why)
 {
     if (!is_index_loop(loop))
-        return refuse(why, loop, "expected an scf.for over indices, found %s", loop->name);
+        return refuse(why, loop, "expected a signed scf.for over indices, found %s", loop->name);
     Op *first = loop;
     do {
         Ops nest = LIST(Ops, Op *, first);
