@@ -177,3 +177,24 @@ refuses() {
     refuses slices varying tensor.extract_slice "not the result of a structured" bubble-slice
     refuses slices sliding linalg.add "an op that one reads" bubble-slice
 }
+
+@test "fold-scale leaves a product that its user only partly overwrites" {
+    local T='tensor<2x2xf32>'
+    cat >in.mlir <<END
+func.func @f(%x: $T) -> $T {
+  %w = arith.constant dense<[[1.0, 2.0], [3.0, 4.0]]> : $T
+  %zeros = arith.constant dense<0.0> : $T
+  %three = arith.constant 3.0 : f32
+  %p = linalg.matmul ins(%x, %w : $T, $T) outs(%zeros : $T) -> $T
+  %r = linalg.generic {
+      indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (0, j)>],
+      iterator_types = ["reduction", "parallel"]} ins(%p : $T) outs(%p : $T) {
+  ^bb0(%a: f32, %old: f32):
+    %scaled = arith.mulf %a, %three : f32
+    linalg.yield %scaled : f32
+  } -> $T
+  return %r : $T
+}
+END
+    fails_with 1 'just one linalg.generic' ir-rewrite --do fold-scale --name p in.mlir
+}

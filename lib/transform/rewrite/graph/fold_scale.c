@@ -10,13 +10,14 @@
 #include "transform/common/build_index.h"
 #include "transform/common/constants.h"
 #include "transform/common/elements.h"
+#include "transform/common/legality.h"
 #include "transform/common/size_checks.h"
 #include "transform/common/strided.h"
 #include "transform/rewrite/graph/weights.h"
 #include "transform/rewrite/remake.h"
 #include "transform/rewrite/rewrite.h"
 
-/* Further from 1 than this, a factor might take weights out of range where results stay inside. */
+/* A larger factor might take weights out of range where results stay inside. */
 static const double MOST_FACTOR = 0x1p40;
 
 typedef struct {
@@ -149,7 +150,13 @@ static bool find_weights(Folding *self, Diagnostic *why)
     return ints_product(self->sizes) || refuse(why, s->op, "it has no iterations");
 }
 
-/* An init that the user never reads may be the product too, as exporters write it. */
+/* The operand's elements reach the op's results: it is read, or is an init that is partly kept. */
+static bool depends_on_operand(const Structured *s, int index)
+{
+    return reads_operand(s, index) || (index >= s->num_inputs && !writes_every_element(s, index));
+}
+
+/* An init that the user overwrites may be the product too, as exporters write it. */
 static bool find_user(Folding *self, Diagnostic *why)
 {
     Value *value = result(self->product.op, 0);
@@ -158,7 +165,7 @@ static bool find_user(Folding *self, Diagnostic *why)
     if (user && user->kind == LINALG_GENERIC && user->num_results) {
         self->user = structured_of(user);
         for (int i = 0; i < user->num_operands; i++)
-            if (operand(user, i) == value && reads_operand(&self->user, i) && !reads++)
+            if (operand(user, i) == value && depends_on_operand(&self->user, i) && !reads++)
                 self->link = i;
     }
     if (reads != 1 || self->link >= self->user.num_inputs ||
