@@ -80,3 +80,19 @@ func.func @main() {
 EOF
     [ "$output" = "( 2, 3, 9 )" ]
 }
+
+@test "a pad of an empty tensor that is used again" {
+    local E='tensor<0xf32>'
+    cat >in.mlir <<END
+func.func @f(%x: $E, %v: f32) -> (tensor<2xf32>, $E) {
+  %none = linalg.abs ins(%x : $E) outs(%x : $E) -> $E
+  %p = tensor.pad %none low[2] high[0] {
+  ^bb0(%i: index):
+    tensor.yield %v : f32
+  } : $E to tensor<2xf32>
+  return %p, %none : tensor<2xf32>, $E
+}
+END
+    ir-bufferize in.mlir -o out.mlir
+    assert_same_results in.mlir out.mlir
+}

@@ -198,3 +198,18 @@ func.func @f(%x: $T) -> $T {
 END
     fails_with 1 'just one linalg.generic' ir-rewrite --do fold-scale --name p in.mlir
 }
+
+@test "pad-to-insert inserts at no negative offset that a constant operand gives" {
+    cat >in.mlir <<'END'
+func.func @f(%x: tensor<8xf32>, %v: f32) -> tensor<?xf32> {
+  %low = arith.constant -2 : index
+  %p = tensor.pad %x low[%low] high[1] {
+  ^bb0(%i: index):
+    tensor.yield %v : f32
+  } : tensor<8xf32> to tensor<?xf32>
+  return %p : tensor<?xf32>
+}
+END
+    ir-rewrite --do pad-to-insert in.mlir -o out.mlir
+    [ "$(ops f)" = "generic extract" ]
+}

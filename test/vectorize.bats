@@ -240,3 +240,21 @@ EOF
     grep -q vector.gather out.mlir
     assert_same_results skew.mlir out.mlir --shape 37x39 --shape 3x37
 }
+
+@test "a pad that crops is neither folded into a read nor masked" {
+    cat >crop.mlir <<'EOF'
+func.func @f(%x: tensor<8xf32>, %v: f32) -> vector<8xf32> {
+  %c0 = arith.constant 0 : index
+  %p = tensor.pad %x low[0] high[-3] {
+  ^bb0(%i: index):
+    tensor.yield %v : f32
+  } : tensor<8xf32> to tensor<5xf32>
+  %r = vector.transfer_read %p[%c0], %v : tensor<5xf32>, vector<8xf32>
+  return %r : vector<8xf32>
+}
+EOF
+    ir-vectorize --do pad crop.mlir -o out.mlir
+    assert_same_results crop.mlir out.mlir
+    sed -i 's/low\[0\] high\[-3\]/low[-3] high[0]/' crop.mlir
+    fails_with 1 'crops its source' ir-vectorize --do masked --name p crop.mlir
+}

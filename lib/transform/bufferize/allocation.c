@@ -13,6 +13,7 @@
 #include "dialect/vector/shapes.h"
 #include "transform/bufferize/bufferizer.h"
 #include "transform/common/tags.h"
+#include "transform/expand/expand.h"
 #include "transform/step.h"
 
 /* The op that does the writing. */
@@ -141,14 +142,6 @@ static Value *allocate_pad(Op *pad, const Allocation *how, Value *padding)
     return buffer;
 }
 
-static bool has_negative_amount(Ints amounts)
-{
-    for (int i = 0; i < amounts.count; i++)
-        if (amounts.at[i] < 0 && amounts.at[i] != DYNAMIC)
-            return true;
-    return false;
-}
-
 /* For an op that makes its result from nothing, and is replaced. */
 static Value *allocate_source(Op *op, const Allocation *how)
 {
@@ -156,8 +149,7 @@ static Value *allocate_source(Op *op, const Allocation *how)
     Value *padding = op->kind == TENSOR_PAD ? uniform_padding(op) : NULL, *tensor = result(op, 0);
     Type *type = tensor->type;
     Value *buffer;
-    if (padding && !has_negative_amount(pad_low(op).constants) &&
-        !has_negative_amount(pad_high(op).constants)) {
+    if (padding && !pad_crops(op)) {
         buffer = allocate_pad(op, how, padding);
     } else if (op->kind == TENSOR_PAD || segment_size(op, 1)) {
         Value *contents =

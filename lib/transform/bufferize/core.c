@@ -48,14 +48,8 @@ static void reduce_constant(ModuleState *module, Op *op)
 
 static void reduce_from_elements(Op *op)
 {
-    Builder *at = builder_before(op);
-    Type *type = result(op, 0)->type;
-    Value *tensor = named(build_tensor(at, type, NO_VALUES), result(op, 0)->name);
-    Ints position = ints_filled(type->rank, 0);
-    for (int i = 0; i < op->num_operands; i++, ints_advance(position, shape_of(type)))
-        tensor =
-            build_store(at, operand(op, i), tensor, build_indices(at, constant_exprs(position)));
-    replace_op(op, VALUES(tensor));
+    Value *empty = build_tensor(builder_before(op), result(op, 0)->type, NO_VALUES);
+    replace_op(op, VALUES(build_inserted_elements(op, named(empty, result(op, 0)->name))));
 }
 
 static void reduce_poison(Op *op)

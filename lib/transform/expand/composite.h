@@ -28,6 +28,8 @@ void expand_dealloc(Op *op);
 
 /* Replaces the op's one result, cast to its type, and returns the replacement. */
 Value *replace_with_tensor(Op *op, Value *tensor);
+/* The operands of a tensor.from_elements, inserted one by one into `tensor`. */
+Value *build_inserted_elements(Op *op, Value *tensor);
 /* A linalg.transpose, or a linalg.copy if no dim moves. */
 Value *build_permuted(Builder *at, Value *source, Value *into, Ints permutation);
 /* The same bits as another scalar type of the same width. */

@@ -21,6 +21,8 @@ bool expand_composite_op(Op *op);
 /* An affine.for and the affine ops in it. Returns the scf.for. */
 Op *expand_affine_nest(Op *loop);
 
+/* A tensor.pad with a negative amount, which cuts its source. */
+bool pad_crops(const Op *pad);
 /* These erase the op and return what replaces its result, or NULL on memrefs. */
 Value *expand_pad(Op *pad);
 Value *expand_pack(Op *pack);

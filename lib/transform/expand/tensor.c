@@ -71,6 +71,16 @@ void expand_splat(Op *op)
     replace_with_tensor(op, build_fill(builder_before(op), operand(op, 0), empty));
 }
 
+Value *build_inserted_elements(Op *op, Value *tensor)
+{
+    Builder *at = builder_before(op);
+    Ints shape = shape_of(tensor->type), position = ints_filled(shape.count, 0);
+    for (int i = 0; i < op->num_operands; i++, ints_advance(position, shape))
+        tensor =
+            build_store(at, operand(op, i), tensor, build_indices(at, constant_exprs(position)));
+    return tensor;
+}
+
 void expand_concat(Op *op)
 {
     int dim = (int)attr_int(op_attr(op, "dim"));
@@ -180,6 +190,12 @@ static bool has_negative_constant(Exprs amounts)
     return false;
 }
 
+bool pad_crops(const Op *pad)
+{
+    return has_negative_constant(mixed_list(pad, "static_low", 1)) ||
+           has_negative_constant(mixed_list(pad, "static_high", segment_start(pad, 2)));
+}
+
 static void check_amounts(Op *pad, Exprs amounts)
 {
     for (int i = 0; i < amounts.count; i++)
@@ -194,7 +210,7 @@ static void read_interior_instead(Op *pad, Value *padded, Slice interior)
     Value *source = operand(pad, 0), *view = NULL;
     bool is_computed = destination_of(source) || defined_by(source, SCF_FOR);
     if (padded == source || !is_computed || value_block(source) != pad->block ||
-        !has_static_shape(source->type))
+        !has_static_shape(source->type) || !element_count(source->type))
         return;
     FOR_USES (use, source) {
         Op *user = ancestor_in(pad->block, use->user);
@@ -219,7 +235,7 @@ Value *expand_pad(Op *pad)
 
     check_amounts(pad, low);
     check_amounts(pad, high);
-    bool crops = has_negative_constant(low) || has_negative_constant(high);
+    bool crops = pad_crops(pad);
     if (!crops && fills_all(source, sizes)) {
         if (!op_attr(pad, "nofold"))
             return replace_with_tensor(pad, source);

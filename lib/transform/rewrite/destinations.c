@@ -60,23 +60,13 @@ bool decompose_softmax(Op *op, Ops *made, Diagnostic *why)
     return true;
 }
 
-static bool crops(const Op *pad)
-{
-    Ints low = pad_low(pad).constants, high = pad_high(pad).constants;
-    for (int dim = 0; dim < low.count; dim++)
-        if ((low.at[dim] < 0 && low.at[dim] != DYNAMIC) ||
-            (high.at[dim] < 0 && high.at[dim] != DYNAMIC))
-            return true;
-    return false;
-}
-
 /* Its region may also run where the source goes. */
 static bool has_background(const Op *pad)
 {
     FOR_OPS (op, op_body(pad))
         if (!is_speculatable(op))
             return false;
-    return !crops(pad);
+    return !pad_crops(pad);
 }
 
 /* A tensor like the result with the padding everywhere. */
@@ -161,14 +151,9 @@ bool pad_to_generic(Op *pad, Op **made, Diagnostic *why)
 
 static void insert_elements(Op *op)
 {
-    Builder *at = builder_before(op);
     Type *type = result(op, 0)->type;
-    Value *tensor = build_empty(at, constant_exprs(shape_of(type)), type->element);
-    Ints position = ints_filled(type->rank, 0);
-    for (int i = 0; i < op->num_operands; i++, ints_advance(position, shape_of(type)))
-        tensor =
-            build_store(at, operand(op, i), tensor, build_indices(at, constant_exprs(position)));
-    replace_with_tensor(op, tensor);
+    Value *empty = build_empty(builder_before(op), constant_exprs(shape_of(type)), type->element);
+    replace_with_tensor(op, build_inserted_elements(op, empty));
 }
 
 bool lacks_destination(const Op *op)

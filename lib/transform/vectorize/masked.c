@@ -7,6 +7,7 @@
 #include "transform/common/build_index.h"
 #include "transform/common/size_checks.h"
 #include "transform/common/tags.h"
+#include "transform/expand/expand.h"
 #include "transform/tile/tileable.h"
 #include "transform/vectorize/vectorizer.h"
 
@@ -174,6 +175,8 @@ static bool mask_pad(const Context *context, Op *pad, Exprs sizes, VectorTile ti
 {
     Value *source = operand(pad, 0);
     Exprs extents = extents_of(result(pad, 0));
+    if (pad_crops(pad))
+        return refuse(why, pad, "a negative amount crops its source; slice that instead");
     if (!expect_uniform_pad(pad, why) || !resolve_tile(pad, sizes, extents, &tile, why) ||
         !is_small_enough(pad, tile.sizes, one_row(context, extents.count, source->type->element),
                          why))

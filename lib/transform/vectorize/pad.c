@@ -3,6 +3,7 @@
 #include "analysis/groups.h"
 #include "dialect/tensor/shape.h"
 #include "transform/common/build_index.h"
+#include "transform/expand/expand.h"
 #include "transform/tile/tileable.h"
 #include "transform/vectorize/vectorizer.h"
 
@@ -117,7 +118,7 @@ bool vectorize_pad(const Context *context, Op *pad, Diagnostic *why)
 {
     if (!expect_uniform_pad(pad, why))
         return false;
-    if (pads_only_high(pad))
+    if (pads_only_high(pad) && !pad_crops(pad))
         fold_into_users(context, pad);
     if (op_has_uses(pad))
         return vectorize_any(context, pad, (VectorStyle){0}, why);
