@@ -63,3 +63,17 @@ EOF
     echo 'func.func @main() { scf.forall (%i) in (9) { vector.print %i : index } return }' >print.mlir
     ir-emit-c -v print.mlir 2>&1 | grep -q 'one thread: it prints'
 }
+
+@test "a parallel loop deep in a nest keeps its pragma on one line" {
+    {
+        echo 'func.func @f(%m: memref<?xi1>, %n: index) {'
+        echo '%c0 = arith.constant 0 : index %c1 = arith.constant 1 : index'
+        printf 'scf.for %%i%d = %%c0 to %%n step %%c1 {\n' {1..9}
+        echo 'scf.forall (%t) in (%n) {'
+        echo '%ok = memref.load %m[%t] : memref<?xi1> cf.assert %ok, "off"'
+        printf '}\n%.0s' {0..9}
+        echo 'return }'
+    } | ir-emit-c -o deep.c
+    grep -q 'pragma omp .* reduction(max : failure)$' deep.c
+    "${CC:-cc}" -fopenmp -fsyntax-only deep.c
+}

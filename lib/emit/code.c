@@ -203,7 +203,9 @@ static void write_lines(Lines lines, Text *out)
             is_guard && (is_bare_block(lines, i - 3) || has_kind(lines, i - 1, DECLARATION));
         if (starts_paragraph(lines, i) && !is_attached)
             text_char(out, '\n');
-        if (is_bare_block(lines, i))
+        if (line->kind == LABEL) /* a directive would end where it is broken */
+            text_printf(out, "%*s%s\n", INDENT * line->depth, "", line->text);
+        else if (is_bare_block(lines, i))
             write_wrapped(out, INDENT * line->depth, intern(line->text, strlen(line->text) - 2));
         else if (!is_bare_block(lines, i - 2))
             write_wrapped(out, INDENT * line->depth, line->text);
