@@ -232,3 +232,47 @@ END
 @test "a pad in a loop that turns negative is an error code, not a write outside" {
     fails_with 1 'inconsistent sizes' ir-run --native "$data/emit/negative-pad.mlir"
 }
+
+@test "a buffer with a dynamic size and no elements is not taken for bad sizes" {
+    cat >empty.mlir <<'END'
+func.func private @printMemrefF32(memref<*xf32>)
+func.func @f(%n: index) {
+  %none = memref.alloc(%n) : memref<?x0xf32>
+  %any = memref.cast %none : memref<?x0xf32> to memref<*xf32>
+  call @printMemrefF32(%any) : (memref<*xf32>) -> ()
+  return
+}
+END
+    assert_same_results_native empty.mlir empty.mlir
+}
+
+@test "a collapse steps over a dynamic dim that has one element" {
+    cat >column.mlir <<'END'
+func.func @f(%m: memref<4x8xf32>, %n: index) -> f32 {
+  %c2 = arith.constant 2 : index
+  %part = memref.subview %m[0, 0] [4, %n] [1, 1] : memref<4x8xf32> to memref<4x?xf32, strided<[8, 1]>>
+  %flat = memref.collapse_shape %part [[0, 1]] : memref<4x?xf32, strided<[8, 1]>> into memref<?xf32, strided<[?]>>
+  %third = memref.load %flat[%c2] : memref<?xf32, strided<[?]>>
+  return %third : f32
+}
+END
+    assert_same_results_native column.mlir column.mlir --input random --input 1
+    assert_same_results_native column.mlir column.mlir --input random --input 8
+}
+
+@test "a ranked memref prints the dynamic offset that it was passed with" {
+    cat >offset.mlir <<'END'
+!pair = memref<2xf32, strided<[1], offset: ?>>
+func.func private @printMemref1dF32(!pair)
+func.func private @show(%pair: !pair) {
+  call @printMemref1dF32(%pair) : (!pair) -> ()
+  return
+}
+func.func @f(%m: memref<8xf32>, %at: index) {
+  %pair = memref.subview %m[%at] [2] [1] : memref<8xf32> to !pair
+  call @show(%pair) : (!pair) -> ()
+  return
+}
+END
+    ir-run --native --input random --input 3 offset.mlir | grep -q 'offset = 3 '
+}

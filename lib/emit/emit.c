@@ -61,12 +61,18 @@ const char *target_prefix(const Unit *unit)
     return unit->target->intrinsics->attribute ? "IR_TARGET " : "";
 }
 
+static bool prints_memref(const Op *op)
+{
+    return op->kind == FUNC_CALL && op->num_operands == 1 && is_memref(operand(op, 0)->type) &&
+           !strncmp(op_attr(op, "callee")->text, "printMemref", strlen("printMemref"));
+}
+
 static bool reads_dynamic_offset(const Op *op)
 {
     Ints kinds = INTS(MEMREF_REINTERPRET_CAST, MEMREF_EXTRACT_STRIDED_METADATA, MEMREF_DEALLOC,
                       MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX);
     bool hides_rank = op->kind == MEMREF_CAST && result(op, 0)->type->rank == UNRANKED;
-    if (!hides_rank && ints_find(kinds, op->kind) < 0)
+    if (!hides_rank && !prints_memref(op) && ints_find(kinds, op->kind) < 0)
         return false;
     Ints strides;
     int64_t offset;

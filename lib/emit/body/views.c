@@ -213,6 +213,20 @@ static View reinterpreted(Printer *p, const Op *op, View view)
     return view;
 }
 
+/* The stride once `dim` has joined the dims before it, which make `count` steps of `outer`. */
+static Expr *joined_stride(Printer *p, const View *whole, int64_t dim, Expr *count, Expr *outer)
+{
+    Expr *size = whole->sizes.at[dim], *inner = whole->strides.at[dim];
+    if (expr_is(size, 1))
+        return outer;
+    if (expr_is_constant(size) || expr_is(count, 1) || outer == expr_mul(inner, size))
+        return inner;
+    /* A dim that turns out to have one element need not be contiguous with the others. */
+    const char *chosen =
+        FILL("$0 == 1 ? $1 : $2", expr_text(p, size), expr_text(p, outer), expr_text(p, inner));
+    return named_leaf(p, declare_constant(p, "int64_t", "stride", chosen));
+}
+
 static View collapsed(Printer *p, const Op *op, View whole)
 {
     DimGroups groups = reassociation_of(op);
@@ -222,8 +236,8 @@ static View collapsed(Printer *p, const Op *op, View whole)
         Expr *size = expr_constant(1), *stride = whole.strides.at[groups.at[i].at[0]];
         for (int j = 0; j < groups.at[i].count; j++) {
             int64_t dim = groups.at[i].at[j];
+            stride = joined_stride(p, &whole, dim, size, stride);
             size = bounded(p, expr_mul(size, whole.sizes.at[dim]), "size");
-            stride = expr_is(whole.sizes.at[dim], 1) ? stride : whole.strides.at[dim];
         }
         PUSH(view.sizes, size);
         PUSH(view.strides, stride);

@@ -55,11 +55,10 @@ static int64_t alignment_of(const Op *allocation)
 static int64_t most_elements(Value *memref)
 {
     Ints bounds = ints_filled(memref->type->rank, INT64_MAX);
+    int64_t bound;
     for (int i = 0; i < bounds.count; i++)
-        if (upper_bound(extent_of(memref, i), &bounds.at[i]))
-            bounds.at[i] = max_int(bounds.at[i], 0);
-        else
-            return INT64_MAX;
+        if (upper_bound(extent_of(memref, i), &bound))
+            bounds.at[i] = max_int(bound, 0);
     return ints_product(bounds);
 }
 
