@@ -20,9 +20,6 @@ typedef struct Intrinsics {
     Map helpers;
 } Intrinsics;
 
-/* The entries of `changes` over those of `base`, map by map. Either may be NULL. */
-const Yaml *merged_yaml(const Yaml *base, const Yaml *changes);
-
 /* The narrowest register type with at least `lanes` of `element`, or NULL. */
 Rows *register_for(const Target *target, Type *element, int64_t lanes);
 /* How many times longer than its type each register is; NULL if they are of one length. */

@@ -47,7 +47,8 @@ static const Option intrinsics_keys[] = {
     {0},
 };
 
-const Yaml *merged_yaml(const Yaml *base, const Yaml *changes)
+/* The entries of `changes` over those of `base`, map by map. Either may be NULL. */
+static const Yaml *merged_yaml(const Yaml *base, const Yaml *changes)
 {
     if (!base || !changes || base->kind != YAML_MAP || changes->kind != YAML_MAP)
         return changes ? changes : base;

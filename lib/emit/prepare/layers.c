@@ -104,14 +104,6 @@ static void end_layer(Layer *layer, Layers *layers)
     *layer = (Layer){.mark = fresh_mark()};
 }
 
-static bool gives_memref(const Op *op)
-{
-    for (int i = 0; i < op->num_results; i++)
-        if (is_memref(result(op, i)->type))
-            return true;
-    return false;
-}
-
 /* It does not matter whether the op comes before the layer's others or after them. */
 static bool is_independent(const Op *op, const Layer *layer)
 {
@@ -122,8 +114,8 @@ static bool is_independent(const Op *op, const Layer *layer)
 
 static bool stays_with_caller(const Op *op)
 {
-    return gives_memref(op) || has_trait(op, TERMINATOR) || op->kind == FUNC_CALL ||
-           op->kind == CF_ASSERT;
+    return has_memref(types_of(op_results(op))) || has_trait(op, TERMINATOR) ||
+           op->kind == FUNC_CALL || op->kind == CF_ASSERT;
 }
 
 static bool starts_new_work(const Op *op)

@@ -31,10 +31,7 @@ static Op *find_in(Map *tables, const Op *module, const char *name)
 static Op *resolve(Map *tables, const Op *user)
 {
     Attr *reference = op_attr(user, reference_attribute(user));
-    Op *symbol = NULL;
-    for (Op *scope = enclosing(user, BUILTIN_MODULE); scope && !symbol;
-         scope = enclosing(scope, BUILTIN_MODULE))
-        symbol = find_in(tables, scope, reference->text);
+    Op *symbol = find_in(tables, enclosing(user, BUILTIN_MODULE), reference->text);
     for (int i = 0; i < reference->count; i++)
         symbol = find_in(tables, symbol, reference->items[i]->text);
     return symbol;

@@ -57,11 +57,7 @@ static bool lower_to_memrefs(Op *module, const Context *context, Diagnostic *err
 
 static bool returns_memrefs(const Op *function)
 {
-    Types results = function_results(op_attr(function, "function_type")->type);
-    for (int i = 0; i < results.count; i++)
-        if (is_memref(results.at[i]))
-            return true;
-    return false;
+    return has_memref(function_results(op_attr(function, "function_type")->type));
 }
 
 /* The module's own calls must not get a copy where the function returns a view. */

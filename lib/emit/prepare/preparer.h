@@ -75,6 +75,7 @@ typedef struct {
     bool is_written;
 } Usage;
 
+bool has_memref(Types types);
 Usage usage_of(const Preparer *self, Value *memref);
 /* Works out what a settled function does to its arguments. */
 void summarize_arguments(const Preparer *self, Function *function);

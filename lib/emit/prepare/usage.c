@@ -5,7 +5,7 @@
 #include "emit/prepare/preparer.h"
 #include "emit/weights.h"
 
-static bool has_memref(Types types)
+bool has_memref(Types types)
 {
     for (int i = 0; i < types.count; i++)
         if (is_memref(types.at[i]))

@@ -75,7 +75,7 @@ void pop_results(Machine *m, const Instruction *in);
 /* An empty slot that lasts for the whole run. */
 Slot *new_kept_slot(Machine *m);
 
-/* cf.c: takes a branch, or returns NULL for any other terminator. */
+/* cf.c: passes the operands of a branch to the block that it takes, and returns that. */
 Sequence *follow_branch(Machine *m, const Instruction *terminator);
 /* runtime.c: a func.call of a function that has no body. */
 void call_external(Machine *m, Instruction *in, const char *name);
