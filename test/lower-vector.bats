@@ -274,3 +274,25 @@ refuses() {
     refuses 'more than 65536 ops' in.mlir square transpose transpose
     refuses 'nothing to do' "$moves" square transpose scan
 }
+
+@test "all takes a block that is written before the one that defines its vector" {
+    cat >in.mlir <<'EOF'
+func.func @f(%a: vector<16xf32>, %b: vector<16xf32>, %c: i1) -> vector<16xf32> {
+  cf.br ^define
+^use:
+  %sum = arith.addf %v, %a : vector<16xf32>
+  return %sum : vector<16xf32>
+^define:
+  %v = scf.if %c -> vector<16xf32> {
+    %x = arith.mulf %a, %b : vector<16xf32>
+    scf.yield %x : vector<16xf32>
+  } else {
+    %y = arith.subf %a, %b : vector<16xf32>
+    scf.yield %y : vector<16xf32>
+  }
+  cf.br ^use
+}
+EOF
+    transforms in.mlir ir-lower-vector --target avx2
+    [ "$(count 'arith.addf.*vector<8xf32>' out.mlir)" -eq 2 ]
+}
