@@ -296,3 +296,27 @@ EOF
     transforms in.mlir ir-lower-vector --target avx2
     [ "$(count 'arith.addf.*vector<8xf32>' out.mlir)" -eq 2 ]
 }
+
+@test "sink-memory keeps a lane for an element of the next row" {
+    cat >in.mlir <<'EOF'
+func.func @f(%a: memref<4x4xf32>) -> f32 {
+  %c0 = arith.constant 0 : index
+  %v = vector.load %a[%c0, %c0] : memref<4x4xf32>, vector<8xf32>
+  %e = vector.extract %v[5] : f32 from vector<8xf32>
+  return %e : f32
+}
+EOF
+    lowers in.mlir sink-memory
+    has f 1 'vector.load.*vector<1xf32>'
+}
+
+@test "split-transfer refuses a negative index" {
+    cat >in.mlir <<'EOF'
+func.func @f(%a: memref<4xf32>, %pad: f32) -> vector<8xf32> {
+  %before = arith.constant -1 : index
+  %v = vector.transfer_read %a[%before], %pad : memref<4xf32>, vector<8xf32>
+  return %v : vector<8xf32>
+}
+EOF
+    refuses 'negative index' in.mlir f transfer_read split-transfer
+}

@@ -1,5 +1,4 @@
 /* Loads and stores, masked or not, a register at a time. */
-#include "analysis/bounds.h"
 #include "transform/common/build_index.h"
 #include "transform/lower_vector/pieces.h"
 #include "transform/lower_vector/stages/parts.h"
@@ -27,16 +26,6 @@ bool can_split_access(const Op *op)
     return is_scalar(whole.base->type->element) && whole.type->rank <= whole.indices.count;
 }
 
-/* An access may run on into the next row, which only a vector op allows. */
-static bool is_inside(const Transfer *access)
-{
-    for (int dim = 0; dim < access->indices.count; dim++)
-        if (!is_at_most(expr_plus(index_of(access->indices.at[dim]), 1),
-                        extent_of(access->base, dim)))
-            return false;
-    return true;
-}
-
 static Value *lanes_of(Lowering *self, Builder *at, Value *vector, Ints position, int64_t count)
 {
     return vector ? build_broadcast(at, piece(self, vector, position, count),
@@ -50,7 +39,7 @@ Value *build_access_piece(Lowering *self, Op *op, Ints position, int64_t count)
     Transfer part = access_of(op);
     part.map = minor_identity_map(part.indices.count, part.type->rank);
     part.indices = build_shifted_indices(at, &part, constant_exprs(position));
-    if (count == 1 && !part.mask && is_inside(&part)) {
+    if (count == 1 && !part.mask && names_element(part.base, indices_of(part.indices))) {
         part.type = part.type->element;
         part.vector = part.vector ? piece(self, part.vector, position, 1) : NULL;
         return build_plain_access(at, &part);

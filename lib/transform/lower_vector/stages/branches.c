@@ -130,11 +130,22 @@ static bool always_overruns(const Transfer *transfer)
     return false;
 }
 
+static bool starts_before_base(const Transfer *transfer)
+{
+    int64_t index;
+    for (int i = 0; i < transfer->indices.count; i++)
+        if (is_constant_int(transfer->indices.at[i], &index) && index < 0)
+            return true;
+    return false;
+}
+
 static bool split_transfer(const Rewrite *self, Op *op)
 {
     if (!expect_memref(self, op) || !expect_minor_identity(self, op) || !expect_unmasked(self, op))
         return false;
     Transfer slow = transfer_of(op), fast = slow;
+    if (starts_before_base(&slow))
+        return refuse(self->why, op, "this transfer has a negative index");
     bool forces = self->how->split == SPLIT_FORCE_IN_BOUNDS;
     bool copies = !forces && self->how->split != SPLIT_VECTOR_TRANSFER;
     if (always_overruns(&slow) && !copies)

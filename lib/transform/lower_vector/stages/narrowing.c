@@ -105,13 +105,21 @@ static bool narrow_access(const Rewrite *self, Op *op)
     Type *whole = operand(op, 0)->type, *element = part.base->type->element;
     if (!is_scalar(element) || element->width % 8 || whole->rank > part.indices.count)
         return refuse(self->why, op, "this needs a memref of whole-byte scalars, of no lower rank");
-    Builder *at = builder_before(access);
     Ints position = attr_ints(op_attr(op, "static_position"));
+    Exprs indices = indices_of(part.indices);
     for (int dim = 0; dim < position.count; dim++) {
-        Value **index = &part.indices.at[part.indices.count - whole->rank + dim];
-        *index = build_index(at, expr_plus(index_of(*index), position.at[dim]));
+        Expr **index = &indices.at[indices.count - whole->rank + dim];
+        *index = expr_plus(*index, position.at[dim]);
     }
-    return replace_by(op, build_plain_access(at, &part));
+    bool needs_lane =
+        !is_vector(part.type) && indices.count > 1 && !names_element(part.base, indices);
+    if (needs_lane && element_count(whole) == 1 && !whole->scalable)
+        return refuse(self->why, op, "its element may lie in the next row, so it stays a vector");
+    Builder *at = builder_before(access);
+    part.indices = build_indices(at, indices);
+    part.type = needs_lane ? vector_type(INTS(1), element) : part.type;
+    Value *value = build_plain_access(at, &part);
+    return replace_by(op, needs_lane ? build_vector_extract(at, value, INTS(0)) : value);
 }
 
 const Stage sink_memory_stage = {"sink-memory", is_partly_used_access, narrow_access,

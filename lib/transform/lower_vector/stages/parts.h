@@ -76,6 +76,8 @@ bool expect_unmasked(const Rewrite *self, const Op *op);
 int64_t max_rank(const Rewrite *self);
 /* How many dims of size 1 a vector starts with, leaving it at least one dim. */
 int leading_ones(Type *vector);
+/* Each index is within its dim. A vector access may run on into the next row; a scalar may not. */
+bool names_element(Value *base, Exprs indices);
 /* The transfer as a load or store: masked if it is, and of a scalar if that is its type. */
 Value *build_plain_access(Builder *at, const Transfer *transfer);
 AffineMap *without_first_results(AffineMap *map, int count);

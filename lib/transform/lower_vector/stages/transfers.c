@@ -1,4 +1,5 @@
 /* Transfers in simpler forms: without a permutation, with fewer dims, or as plain accesses. */
+#include "analysis/bounds.h"
 #include "dialect/memref/layout.h"
 #include "transform/common/build_index.h"
 #include "transform/common/reshapes.h"
@@ -34,6 +35,14 @@ static bool lower_permutation(const Rewrite *self, Op *op)
 }
 
 const Stage permutation_maps_stage = {"permutation-maps", is_permuted, lower_permutation, UNMASKS};
+
+bool names_element(Value *base, Exprs indices)
+{
+    for (int dim = 0; dim < indices.count; dim++)
+        if (!is_at_most(expr_plus(indices.at[dim], 1), extent_of(base, dim)))
+            return false;
+    return true;
+}
 
 Value *build_plain_access(Builder *at, const Transfer *transfer)
 {
