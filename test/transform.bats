@@ -75,6 +75,8 @@ TILE='%t, %l:2 = transform.structured.tile_using_for %mm tile_sizes [4, 5] : (!o
 }) : () -> ()
 EOF
     ir-transform --script generic.mlir dense.mlir | cmp - out.mlir
+    fails_with 1 "no transform.named_sequence @other" \
+        ir-transform --script generic.mlir --entry other dense.mlir
     sed -i s/__transform_main/other/ s.mlir
     ir-transform --script s.mlir --entry other dense.mlir | cmp - out.mlir
     fails_with 1 "no transform.named_sequence @othre is defined; did you mean '@other'" \
@@ -414,4 +416,9 @@ EOF
     sed -n 's/^\.It \(.*\) Ta .*/\1/p' "$root/man/ir-mlir.7" | tr -s ', ' '\n' |
         sed 's/^\\&/apply_patterns/' | sort -u >listed
     comm -23 ops listed | diff /dev/null -
+}
+
+@test "the payload itself gets no allocation, and its mode no annotation" {
+    rejects 'no tensor to allocate' <<<'transform.structured.bufferize_to_allocation %root : !op'
+    rejects 'no name for an annotation' <<<'transform.annotate %root "ir.fp" : !op'
 }

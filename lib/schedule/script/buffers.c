@@ -86,7 +86,9 @@ static bool to_allocation(Call *call, Op *op)
 {
     Allocation how;
     Values buffers = {0};
-    Op *scope = op == call->module ? op : op_parent(op);
+    if (op == call->module)
+        return refuse(call->why, op, "the whole payload has no tensor to allocate");
+    Op *scope = op_parent(op);
     const Map *old = set_of(ops_within(scope));
     if (!read_allocation(call, &how) || !bufferize_to_allocation(op, &how, &buffers, call->why))
         return false;

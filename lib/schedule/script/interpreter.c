@@ -271,7 +271,8 @@ bool give_yielded(Call *call, const ScriptBlock *block, int first)
 static const ScriptOp *find_entry(const Script *script, const char *name, Diagnostic *error)
 {
     const ScriptOp *entry = sequence_named(script, NULL, intern_string(name), error);
-    for (int i = 0; !entry && i < script->ops.count; i++)
+    bool is_default = !strcmp(name, "__transform_main");
+    for (int i = 0; !entry && is_default && i < script->ops.count; i++)
         if (!strcmp(script->ops.at[i]->name, "transform.sequence"))
             entry = script->ops.at[i];
     if (!entry && script->ops.count)

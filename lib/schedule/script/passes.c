@@ -109,7 +109,7 @@ static const Pass *find_pass(Call *call, const char *name)
         PUSH(names, passes[i].name);
     }
     definite(call, "the pass '%.80s' is not supported%s", name,
-             suggestion(name, names, "", "; ir-transform(1) lists those that are"));
+             suggestion(name, names, "", "; ir-mlir(7) lists those that are"));
     return NULL;
 }
 

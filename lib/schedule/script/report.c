@@ -76,9 +76,12 @@ static bool apply_verify(Call *call)
            definite(call, "the payload is not valid: %s", call->why->message);
 }
 
-/* Setting an attribute that the op's row lists could change what it computes. */
+/* Setting an attribute that the op's row lists, or a module's target or mode, could change what it
+ * computes. */
 static bool is_inherent_attribute(const Op *op, const char *name)
 {
+    if (op->kind == BUILTIN_MODULE && !strncmp(name, "ir.", strlen("ir.")))
+        return true;
     const char *listed = op->info->attributes ? op->info->attributes : "";
     for (const char *at = listed; (at = strstr(at, name)); at++)
         if ((at == listed || strchr(" ,", at[-1])) && at[strlen(name)] &&
