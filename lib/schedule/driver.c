@@ -40,7 +40,6 @@ static bool apply_tagged(const StepCall *call, const Context *context, Op *op, D
 static bool apply_to_each(const StepCall *call, const Context *context, Ops ops, Ops *changed,
                           Diagnostic *error)
 {
-
     Diagnostic first_refusal = {0};
     for (int i = 0; i < ops.count; i++) {
         Op *op = ops.at[call->row->last_first ? ops.count - 1 - i : i];

@@ -1,5 +1,4 @@
-/* A schedule: a YAML list of steps, each a filter's name without `ir-` and that filter's options.
- */
+/* A schedule: a YAML list of steps, each a filter's name without `ir-` and its options. */
 #pragma once
 
 #include "schedule/driver.h"

@@ -125,8 +125,7 @@ static void draw_op(Graph *graph, const Op *op)
     draw_box(graph, op, title);
 }
 
-/* A loop's last operands start its last arguments, and its yield gives both those and its results.
- */
+/* A loop's last operands start its last arguments, and its yield gives those and its results. */
 static void draw_block(Graph *graph, const Op *owner, const Block *block)
 {
     Values arguments = block->arguments;

@@ -1,5 +1,4 @@
-/* How many bytes a loop touches: each access is a box in a buffer, which the loops round it sweep.
- */
+/* How many bytes a loop touches: each access is a box in a buffer, swept by the loops round it. */
 #pragma once
 
 #include "analysis/numbers.h"

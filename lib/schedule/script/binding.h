@@ -131,8 +131,6 @@ void give_ints(Call *call, int result, Ints numbers);
 
 /* What stands for an op after the rewrites so far: itself, its replacement, or NULL. */
 Op *current_op(const Call *call, Op *op);
-/* Tells the handles of a replacement that the rewriter cannot see, as of an op without results. */
-void track_replacement(Call *call, Op *from, Op *to);
 
 /* Both return false. The second ends the script whatever encloses the op. */
 #define silenceable(call, ...) fail((call)->why, NULL, __VA_ARGS__)

@@ -45,8 +45,7 @@ static bool sweep(const Context *context, const PatternUse *use, Op *scope, bool
     return changed;
 }
 
-/* Only each op's own fold: `simplify` would undo some patterns, and take loops that scripts count.
- */
+/* Only each op's own fold: `simplify` would undo patterns, and take loops that scripts count. */
 static void fold_and_erase(Op *scope, Op *function)
 {
     Ops ops = ops_within(scope);

@@ -1,4 +1,6 @@
 /* The ops that pad operands, hoist their padding, and pack them into tiles. */
+#include <string.h>
+
 #include "dialect/linalg/pack.h"
 #include "ir/syntax.h"
 #include "schedule/script/binding.h"
@@ -6,8 +8,6 @@
 #include "transform/expand/expand.h"
 #include "transform/pack/pack.h"
 #include "transform/pad/pad.h"
-
-#include <string.h>
 
 enum { MATMUL_LOOPS = 3 };
 

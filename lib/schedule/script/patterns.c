@@ -59,7 +59,7 @@ static void canonicalize(const Context *context, Op *function)
     fold_function(function);
 }
 
-static void fold_all(const Context *context, Op *function)
+void fold_all(const Context *context, Op *function)
 {
     (void)context;
     fold_function(function);

@@ -31,6 +31,9 @@ void run_patterns(const Context *context, PatternUses uses, Op *root);
 /* The functions with a body that `root` is, holds or is in. */
 Ops functions_round(Op *root);
 
+/* `fold_function`, as a pattern. */
+void fold_all(const Context *context, Op *function);
+
 /* These four are both an op of their own and a pass. */
 bool bufferize_functions(Call *call, Op *root, bool converts_boundaries);
 void hoist_subsets(const Context *context, Op *root);

@@ -41,11 +41,6 @@ void track_rewrites(Interpreter *interpreter)
     record_insertions(interpreter ? &interpreter->inserted : NULL);
 }
 
-void track_replacement(Call *call, Op *from, Op *to)
-{
-    map_put(&call->interpreter->replacements, from, to);
-}
-
 static bool is_gone(const Interpreter *self, const Op *op)
 {
     return op != self->module && is_erased(op);

@@ -6,7 +6,6 @@
 #include "ir/capacity.h"
 #include "ir/rewriter.h"
 #include "schedule/script/patterns.h"
-#include "transform/canonicalize/simplify.h"
 #include "transform/rewrite/rewrite.h"
 
 static Ints static_extents(Op *op)
@@ -73,14 +72,8 @@ static bool forward(const Context *context, Op *op, Diagnostic *why)
     return is_transfer(op) && is_memref(transfer_of(op).base->type) && forward_transfer(op, why);
 }
 
-static void fold(const Context *context, Op *function)
-{
-    (void)context;
-    fold_function(function);
-}
-
 static const Pattern afterwards[] = {
-    {.rewrite = forward}, {.rewrite = copy_by_vector}, {.on_function = fold}, {0}};
+    {.rewrite = forward}, {.rewrite = copy_by_vector}, {.on_function = fold_all}, {0}};
 
 static bool vectorize_children(Call *call, Op *root)
 {

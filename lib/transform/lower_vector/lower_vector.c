@@ -39,7 +39,9 @@ static Value *assemble(Lowering *self, Value *vector)
 static void store_pieces(Lowering *self, Value *vector)
 {
     FOR_PIECES(cursor, self, vector)
-    piece(self, vector, cursor.position, cursor.count);
+    {
+        piece(self, vector, cursor.position, cursor.count);
+    }
     split_of(self, vector)->is_stored = true;
     split_of(self, vector)->depth = 0;
 }
@@ -67,8 +69,10 @@ static void lower_block(Lowering *self, Block *block);
 static void adopt_pieces(Lowering *self, Value *vector, Value *const *pieces)
 {
     FOR_PIECES(cursor, self, vector)
-    set_piece(self, vector, cursor.position, cursor.count,
-              name_piece(named(*pieces++, NULL), vector->name ? vector->name : "acc", &cursor));
+    {
+        set_piece(self, vector, cursor.position, cursor.count,
+                  name_piece(named(*pieces++, NULL), vector->name ? vector->name : "acc", &cursor));
+    }
     split_of(self, vector)->is_stored = true;
 }
 
@@ -83,7 +87,9 @@ static void lower_loop(Lowering *self, Op *loop)
             continue;
         firsts.at[i] = count + inits.count;
         FOR_PIECES(cursor, self, result(loop, i))
-        PUSH(inits, piece(self, for_init(loop, i), cursor.position, cursor.count));
+        {
+            PUSH(inits, piece(self, for_init(loop, i), cursor.position, cursor.count));
+        }
     }
     Op *wider = inits.count ? for_with_more(loop, inits) : loop;
     for (int i = 0; i < count; i++) {
@@ -100,7 +106,10 @@ static void lower_loop(Lowering *self, Op *loop)
         int slot = (int)firsts.at[i];
         if (slot >= 0)
             FOR_PIECES(cursor, self, result(wider, i))
-        set_operand(yield, slot++, piece(self, operand(yield, i), cursor.position, cursor.count));
+            {
+                set_operand(yield, slot++,
+                            piece(self, operand(yield, i), cursor.position, cursor.count));
+            }
     }
 }
 
@@ -135,7 +144,9 @@ static void lower_arm(Lowering *self, Block *arm)
             PUSH(yielded, operand(yield, i));
         else
             FOR_PIECES(cursor, self, operand(yield, i))
-        PUSH(yielded, piece(self, operand(yield, i), cursor.position, cursor.count));
+            {
+                PUSH(yielded, piece(self, operand(yield, i), cursor.position, cursor.count));
+            }
     }
     set_operands(yield, yielded);
 }
@@ -161,7 +172,9 @@ static void lower_branch(Lowering *self, Op *branch)
         join_group(self, results.at[i], old);
         adopt_pieces(self, results.at[i], parts.at + slot);
         FOR_PIECES(cursor, self, old)
-        slot++;
+        {
+            slot++;
+        }
     }
     replace_op(branch, results);
 }

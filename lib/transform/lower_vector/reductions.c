@@ -79,7 +79,9 @@ static void load_shared_factors(Lowering *self, Op *op, Ints step, Ints output)
         if (!map_uses_dim(maps.at[i], (int)output.at[0]) &&
             map_uses_dim(maps.at[i], (int)output.at[1]))
             FOR_PIECES(cursor, self, result(op, 0))
-    factor_piece(self, op, i, point_at(step, output, &cursor), cursor.count);
+            {
+                factor_piece(self, op, i, point_at(step, output, &cursor), cursor.count);
+            }
 }
 
 /* One outer product after another, so that each loaded register is soon dead. */
@@ -91,7 +93,9 @@ void lower_contraction(Lowering *self, Op *op)
     Ints output = map_dims(maps_in(op_attr(op, "indexing_maps")).at[2]);
     Value *last = NULL;
     FOR_PIECES(cursor, self, total)
-    last = piece(self, operand(op, 2), cursor.position, cursor.count);
+    {
+        last = piece(self, operand(op, 2), cursor.position, cursor.count);
+    }
     Value *so_far = operand(op, 2);
     do {
         load_shared_factors(self, op, step, output);
@@ -164,8 +168,7 @@ static Terms terms_at(const Op *op, Ints position)
     return terms;
 }
 
-/* Combines the terms into `sum`, in runs of `width` lanes. Identities fill up a shorter last run.
- */
+/* Combines the terms into `sum`, in runs of `width` lanes. Identities fill a shorter last run. */
 static Value *combine_runs(Lowering *self, const Terms *terms, int64_t width, Value *sum)
 {
     Type *type = piece_type(terms->vector->type->element, width);

@@ -1,9 +1,9 @@
 /* An n-D transfer as 1-D ones along the base's last dim, or as scalar accesses along any other. */
 #include "transform/common/transfers.h"
+
 #include <string.h>
 
 #include "dialect/arith/build.h"
-
 #include "transform/common/build_index.h"
 #include "transform/lower_vector/pieces.h"
 
@@ -97,11 +97,13 @@ void lower_write(Lowering *self, Op *op)
     Builder *at = builder_before(op);
     bool by_lane = !is_contiguous(&whole);
     FOR_PIECES(cursor, self, whole.vector)
-    for (int64_t lane = 0; lane < (by_lane ? cursor.count : 1); lane++) {
-        Value *written =
-            write_piece(self, at, &whole, moved(cursor.position, cursor.position.count - 1, lane),
-                        by_lane ? 1 : cursor.count);
-        whole.base = written ? written : whole.base;
+    {
+        for (int64_t lane = 0; lane < (by_lane ? cursor.count : 1); lane++) {
+            Value *written = write_piece(self, at, &whole,
+                                         moved(cursor.position, cursor.position.count - 1, lane),
+                                         by_lane ? 1 : cursor.count);
+            whole.base = written ? written : whole.base;
+        }
     }
     replace_op(op, op->num_results ? VALUES(whole.base) : NO_VALUES);
 }

@@ -1,5 +1,4 @@
-/* A sum of products becomes a contraction, which takes in the transposes and broadcasts before it.
- */
+/* A sum of products becomes a contraction, which takes in earlier transposes and broadcasts. */
 #include "transform/lower_vector/stages/parts.h"
 
 static bool raise_reduction(const Rewrite *self, Op *op)
