@@ -208,8 +208,8 @@ void array_fill(const Array *array, Bits bits)
             array_set(&view, i, bits);
         return;
     }
-    FOR_POSITIONS(position, array_sizes(&view))
-    array_set(&view, array_distance(&view, position), bits);
+    FOR_POSITIONS (position, array_sizes(&view))
+        array_set(&view, array_distance(&view, position), bits);
 }
 
 void array_copy(const Array *to, const Array *from)
@@ -224,9 +224,9 @@ void array_copy(const Array *to, const Array *from)
         if (to->sizes[dim] != 1 && (to->strides[dim] != run || from->strides[dim] != run))
             break;
     }
-    FOR_POSITIONS(position, outer)
-    memmove(array_at(to, array_distance(to, position)),
-            array_at(from, array_distance(from, position)), (size_t)(run * to->element_bytes));
+    FOR_POSITIONS (position, outer)
+        memmove(array_at(to, array_distance(to, position)),
+                array_at(from, array_distance(from, position)), (size_t)(run * to->element_bytes));
 }
 
 bool shape_is_instance(Ints sizes, Type *type)

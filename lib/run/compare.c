@@ -99,8 +99,8 @@ Comparison start_comparison(const char *label, const Array *expected, const Arra
     c.relative = relative_tolerance(tolerance, c.expected.element);
     if (c.relative > 0) {
         Magnitudes magnitudes = {0};
-        FOR_POSITIONS(position, array_sizes(&c.expected))
-        count_magnitude(&magnitudes, float_at(&c.expected, position));
+        FOR_POSITIONS (position, array_sizes(&c.expected))
+            count_magnitude(&magnitudes, float_at(&c.expected, position));
         /* Among subnormal numbers, rounding errors stop shrinking. */
         double least_normal = bits_to_double(c.expected.element, 1) / c.relative;
         c.typical = fmax(median_magnitude(&magnitudes), least_normal);
@@ -145,8 +145,7 @@ Difference first_difference(const Comparison *c)
                             false, INFINITY};
     Type *type = c->expected.element;
     int64_t index = -1;
-    FOR_POSITIONS(position, array_sizes(&c->expected))
-    {
+    FOR_POSITIONS (position, array_sizes(&c->expected)) {
         index++;
         double slack = c->slack ? c->slack[index] : 0;
         if (is_same_value(type, bits_at(&c->expected, position), bits_at(&c->actual, position)) ||
@@ -166,8 +165,7 @@ Difference first_difference(const Comparison *c)
 bool is_vacuous(const Comparison *c)
 {
     int64_t index = 0;
-    FOR_POSITIONS(position, array_sizes(&c->expected))
-    {
+    FOR_POSITIONS (position, array_sizes(&c->expected)) {
         bool is_free = c->slack && isinf(c->slack[index++]);
         if (!is_free && !(is_float(c->expected.element) && isnan(float_at(&c->expected, position))))
             return false;
@@ -190,8 +188,7 @@ bool allow_unspecified(Comparison *c, const Array *other)
         return false;
     float *slack = c->slack;
     bool differs = false;
-    FOR_POSITIONS(position, array_sizes(&view))
-    {
+    FOR_POSITIONS (position, array_sizes(&view)) {
         if (!is_same_value(view.element, bits_at(&c->expected, position),
                            bits_at(&view, position))) {
             *slack = INFINITY;
@@ -209,8 +206,7 @@ Array *perturbed_copy(const Array *input, uint64_t *random_state)
         return copy;
     Array view = array_of_scalars(copy);
     Bits most = (Bits)precisions[view.element->kind].perturbation;
-    FOR_POSITIONS(position, array_sizes(&view))
-    {
+    FOR_POSITIONS (position, array_sizes(&view)) {
         double value = float_at(&view, position);
         Bits moved = bits_at(&view, position) + next_random(random_state) % (2 * most + 1) - most;
         moved = bits_from_int(view.element, (int64_t)moved);
@@ -227,8 +223,7 @@ double allow_sensitivity(Comparison *c, const Array *other, Tolerance tolerance)
         return 0;
     double amplification = precision_of(tolerance, view.element)->amplification, most = 0;
     float *slack = c->slack;
-    FOR_POSITIONS(position, array_sizes(&view))
-    {
+    FOR_POSITIONS (position, array_sizes(&view)) {
         double moved = fabs(float_at(&view, position) - float_at(&c->expected, position));
         /* A jump is a comparison that went the other way, and not a rounding error. */
         double allowed = fmin(amplification * moved, fmax(2 * moved, c->typical / 16));

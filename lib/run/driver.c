@@ -184,8 +184,7 @@ static bool read_array(Reader *reader, const Array *array)
         return false;
     Array view = array_of_scalars(array);
     if (view.element->width != 8 * view.element_bytes)
-        FOR_POSITIONS(position, array_sizes(&view))
-        {
+        FOR_POSITIONS (position, array_sizes(&view)) {
             int64_t distance = array_distance(&view, position);
             array_set(&view, distance,
                       bits_from_int(view.element, (int64_t)array_get(&view, distance)));

@@ -82,8 +82,7 @@ static Bits random_integer(const Array *array, Demand demand, uint64_t random)
 static void fill_randomly(const Array *array, Demand demand, uint64_t state)
 {
     Array view = array_of_scalars(array);
-    FOR_POSITIONS(position, array_sizes(&view))
-    {
+    FOR_POSITIONS (position, array_sizes(&view)) {
         uint64_t random = next_random(&state);
         array_set(&view, array_distance(&view, position),
                   is_float(view.element) ? random_float(view.element, demand, random)

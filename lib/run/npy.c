@@ -134,8 +134,7 @@ static const char *read_elements(FILE *file, const Header *header, const Array *
     if (header->is_fortran)
         view = reversed_dims(&view);
     Type *stored = integer_type(8 * (int)view.element_bytes);
-    FOR_POSITIONS(position, array_sizes(&view))
-    {
+    FOR_POSITIONS (position, array_sizes(&view)) {
         unsigned char bytes[sizeof(Bits)];
         if (fread(bytes, (size_t)view.element_bytes, 1, file) != 1)
             return "the file ends before its data does";
@@ -215,8 +214,7 @@ void write_npy(Text *out, const Array *array)
     Array view = array_of_scalars(array);
     write_header(out, &view);
     bool is_signed = descr_of(view.element)[1] == 'i';
-    FOR_POSITIONS(position, array_sizes(&view))
-    {
+    FOR_POSITIONS (position, array_sizes(&view)) {
         Bits bits = array_get(&view, array_distance(&view, position));
         encode(out, is_signed ? (Bits)bits_to_int(view.element, bits) : bits, view.element_bytes);
     }

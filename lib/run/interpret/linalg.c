@@ -139,8 +139,7 @@ static void run_structured(Machine *m, Instruction *in)
     int64_t length = nest->is_linear ? rows.at[--rows.count] : 1;
     const int64_t *outer_indices = m->indices;
     nest->is_running = true;
-    FOR_POSITIONS(point, rows)
-    {
+    FOR_POSITIONS (point, rows) {
         m->indices = point;
         start_row(m, nest, point, length);
         for (int64_t i = 0; i < length; i++) {
@@ -208,8 +207,7 @@ static void run_pack(Machine *m, Instruction *in)
     const Array *plain = readable(m, array_operand(m, in, 0)), *packed = destination(m, in, 1, 0);
     bool has_padding = segment_size(in->op, 2);
     Packing packing = packing_of(m, in, 2 + has_padding, plain, packed);
-    FOR_POSITIONS(position, array_sizes(packed))
-    {
+    FOR_POSITIONS (position, array_sizes(packed)) {
         int64_t distance;
         bool is_inside = plain_distance(&packing, plain, packed->rank, position, &distance);
         if (!is_inside && !has_padding)
@@ -224,8 +222,7 @@ static void run_unpack(Machine *m, Instruction *in)
 {
     const Array *packed = readable(m, array_operand(m, in, 0)), *plain = destination(m, in, 1, 0);
     Packing packing = packing_of(m, in, 2, plain, packed);
-    FOR_POSITIONS(position, array_sizes(packed))
-    {
+    FOR_POSITIONS (position, array_sizes(packed)) {
         int64_t distance;
         if (plain_distance(&packing, plain, packed->rank, position, &distance))
             array_set(plain, distance, array_get(packed, array_distance(packed, position)));
@@ -273,8 +270,7 @@ static void run_softmax(Machine *m, Instruction *in)
     int dim = (int)attr_int(op_attr(in->op, "dimension"));
     Array rows = *input;
     rows.sizes[dim] = 1;
-    FOR_POSITIONS(position, array_sizes(&rows))
-    {
+    FOR_POSITIONS (position, array_sizes(&rows)) {
         Array from = row_of(input, position, dim), to = row_of(output, position, dim);
         softmax_row(m, &from, &to);
     }

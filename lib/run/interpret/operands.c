@@ -225,8 +225,8 @@ void set_constant(Machine *m, Slot *slot, Type *type, Attr *value)
         return;
     }
     int64_t index = 0;
-    FOR_POSITIONS(position, array_sizes(&view))
-    array_set(&view, array_distance(&view, position), attr_element(value, index++));
+    FOR_POSITIONS (position, array_sizes(&view))
+        array_set(&view, array_distance(&view, position), attr_element(value, index++));
 }
 
 int64_t checked_distance(Machine *m, const Array *array, const int64_t *position)

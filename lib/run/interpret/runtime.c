@@ -107,8 +107,7 @@ static void verify_memref(Machine *m, Instruction *in)
         return;
     }
     double epsilon = type->kind == TYPE_F64 ? 1e-12 : type->kind == TYPE_F32 ? 1e-6 : 0;
-    FOR_POSITIONS(position, array_sizes(actual))
-    {
+    FOR_POSITIONS (position, array_sizes(actual)) {
         Bits a = array_get(actual, array_distance(actual, position));
         Bits b = array_get(wanted, array_distance(wanted, position));
         errors += is_float(type) ? !(fabs(bits_to_double(type, a) - bits_to_double(type, b)) <=

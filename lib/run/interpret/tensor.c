@@ -116,8 +116,8 @@ static void generate_element(Machine *m, Instruction *in, const Array *tensor,
 static void run_generate(Machine *m, Instruction *in)
 {
     const Array *tensor = new_sized_result(m, in, 0);
-    FOR_POSITIONS(position, array_sizes(tensor))
-    generate_element(m, in, tensor, position);
+    FOR_POSITIONS (position, array_sizes(tensor))
+        generate_element(m, in, tensor, position);
 }
 
 /* Only an amount that is written as a number may crop. */
@@ -152,8 +152,7 @@ static void run_pad(Machine *m, Instruction *in)
         kept.offset += kept.sizes[i] ? cropped * kept.strides[i] : 0;
     }
     array_copy(&inner, &kept);
-    FOR_POSITIONS(position, array_sizes(padded))
-    {
+    FOR_POSITIONS (position, array_sizes(padded)) {
         bool is_inside = true;
         for (int i = 0; i < rank; i++)
             is_inside &= position[i] >= low[i] && position[i] < low[i] + source->sizes[i];

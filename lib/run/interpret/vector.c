@@ -177,8 +177,7 @@ static void run_make_mask(Machine *m, Instruction *in)
                                 ? index_operands(m, in, 0, count)
                                 : attr_ints(op_attr(in->op, "mask_dim_sizes")).at;
     int64_t lane = 0;
-    FOR_POSITIONS(position, array_sizes(mask))
-    {
+    FOR_POSITIONS (position, array_sizes(mask)) {
         bool is_set = true;
         for (int i = 0; i < count; i++)
             is_set &= position[i] < bounds[i];

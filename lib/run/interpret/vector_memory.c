@@ -97,8 +97,7 @@ static void run_transfer_read(Machine *m, Instruction *in)
     Walk walk = start_walk(m, in, base, 1);
     check_item_count(m, &walk, &items);
     int64_t next = 0, distance;
-    FOR_POSITIONS(item, walk.shape)
-    {
+    FOR_POSITIONS (item, walk.shape) {
         if (locate_item(m, &walk, item, &distance))
             move_element(&items, next++, base, distance);
         else
@@ -113,8 +112,7 @@ static void run_transfer_write(Machine *m, Instruction *in)
     Walk walk = start_walk(m, in, base, 2);
     check_item_count(m, &walk, &items);
     int64_t next = 0, distance;
-    FOR_POSITIONS(item, walk.shape)
-    {
+    FOR_POSITIONS (item, walk.shape) {
         if (locate_item(m, &walk, item, &distance))
             move_element(base, distance, &items, next);
         next++;
@@ -173,8 +171,7 @@ static void move_lanes(Machine *m, const Array *vector, const Array *base, const
 {
     Stretch stretch = stretch_from(base, position);
     int64_t index = -1, active = 0;
-    FOR_POSITIONS(lane, array_sizes(vector))
-    {
+    FOR_POSITIONS (lane, array_sizes(vector)) {
         index++;
         if ((lanes.mask && !array_get(lanes.mask, index)) ||
             (m->mask && !array_get(m->mask, index)))

@@ -81,8 +81,7 @@ static void run_contract(Machine *m, Instruction *in)
     Array total = along_loops(start_accumulator(m, in, 2), maps[2]->map, storage);
     const Op *combiner = combiner_of(m, in), *multiply = multiplier(m, total.element);
     spend_steps(m, ints_product(loops));
-    FOR_POSITIONS(point, loops)
-    {
+    FOR_POSITIONS (point, loops) {
         if (!is_active(m, lane++))
             continue;
         Bits a = widened(&lhs, array_distance(&lhs, point), total.element);
@@ -143,8 +142,7 @@ static void run_multi_reduction(Machine *m, Instruction *in)
     Ints reduced = attr_ints(op_attr(in->op, "reduction_dims"));
     Array total = spread_over(start_accumulator(m, in, 1), source, reduced);
     const Op *combiner = combiner_of(m, in);
-    FOR_POSITIONS(position, array_sizes(source))
-    {
+    FOR_POSITIONS (position, array_sizes(source)) {
         int64_t lane = array_distance(source, position);
         if (is_active(m, lane))
             accumulate(combiner, &total, array_distance(&total, position), array_get(source, lane));
@@ -161,8 +159,7 @@ static void run_scan(Machine *m, Instruction *in)
     bool is_inclusive = attr_int(op_attr(in->op, "inclusive"));
     Array running = spread_over(destination(m, in, 1, 1), source, INTS(dim));
     const Op *combiner = combiner_of(m, in);
-    FOR_POSITIONS(position, array_sizes(source))
-    {
+    FOR_POSITIONS (position, array_sizes(source)) {
         int64_t lane = array_distance(source, position), at = array_distance(&running, position);
         if (position[dim])
             accumulate(combiner, &running, at,

@@ -74,8 +74,7 @@ void run_winograd(Machine *m, Instruction *in)
     check_sizes(m, in->op, w, plain, transformed);
     Array corners = *transformed;
     corners.sizes[0] = corners.sizes[1] = 1;
-    FOR_POSITIONS(position, array_sizes(&corners))
-    {
+    FOR_POSITIONS (position, array_sizes(&corners)) {
         spend_steps(m, t->recipe.steps.count);
         int64_t corner[PLAIN_RANK];
         for (int dim = 0; dim < PLAIN_RANK; dim++)

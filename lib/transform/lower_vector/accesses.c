@@ -67,9 +67,7 @@ Value *derive_gather(Lowering *self, Op *op, Ints position, int64_t count)
 
 void lower_store(Lowering *self, Op *op)
 {
-    FOR_PIECES(cursor, self, access_of(op).vector)
-    {
+    FOR_PIECES (cursor, self, access_of(op).vector)
         build_access_piece(self, op, cursor.position, cursor.count);
-    }
     erase_op(op);
 }

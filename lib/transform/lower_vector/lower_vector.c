@@ -24,8 +24,7 @@ static Value *assemble(Lowering *self, Value *vector)
     if (constant_of(vector))
         return vector;
     Value *whole = NULL;
-    FOR_PIECES(cursor, self, vector)
-    {
+    FOR_PIECES (cursor, self, vector) {
         Value *part = piece(self, vector, cursor.position, cursor.count);
         if (part->type == vector->type)
             return part;
@@ -38,10 +37,8 @@ static Value *assemble(Lowering *self, Value *vector)
 
 static void store_pieces(Lowering *self, Value *vector)
 {
-    FOR_PIECES(cursor, self, vector)
-    {
+    FOR_PIECES (cursor, self, vector)
         piece(self, vector, cursor.position, cursor.count);
-    }
     split_of(self, vector)->is_stored = true;
     split_of(self, vector)->depth = 0;
 }
@@ -68,11 +65,9 @@ static void lower_block(Lowering *self, Block *block);
 
 static void adopt_pieces(Lowering *self, Value *vector, Value *const *pieces)
 {
-    FOR_PIECES(cursor, self, vector)
-    {
+    FOR_PIECES (cursor, self, vector)
         set_piece(self, vector, cursor.position, cursor.count,
                   name_piece(named(*pieces++, NULL), vector->name ? vector->name : "acc", &cursor));
-    }
     split_of(self, vector)->is_stored = true;
 }
 
@@ -86,10 +81,8 @@ static void lower_loop(Lowering *self, Op *loop)
         if (!lanes_for(self, result(loop, i)))
             continue;
         firsts.at[i] = count + inits.count;
-        FOR_PIECES(cursor, self, result(loop, i))
-        {
+        FOR_PIECES (cursor, self, result(loop, i))
             PUSH(inits, piece(self, for_init(loop, i), cursor.position, cursor.count));
-        }
     }
     Op *wider = inits.count ? for_with_more(loop, inits) : loop;
     for (int i = 0; i < count; i++) {
@@ -105,11 +98,9 @@ static void lower_loop(Lowering *self, Op *loop)
     for (int i = 0; i < count; i++) {
         int slot = (int)firsts.at[i];
         if (slot >= 0)
-            FOR_PIECES(cursor, self, result(wider, i))
-            {
+            FOR_PIECES (cursor, self, result(wider, i))
                 set_operand(yield, slot++,
                             piece(self, operand(yield, i), cursor.position, cursor.count));
-            }
     }
 }
 
@@ -143,10 +134,8 @@ static void lower_arm(Lowering *self, Block *arm)
         if (!lanes_for(self, operand(yield, i)))
             PUSH(yielded, operand(yield, i));
         else
-            FOR_PIECES(cursor, self, operand(yield, i))
-            {
+            FOR_PIECES (cursor, self, operand(yield, i))
                 PUSH(yielded, piece(self, operand(yield, i), cursor.position, cursor.count));
-            }
     }
     set_operands(yield, yielded);
 }
@@ -171,10 +160,8 @@ static void lower_branch(Lowering *self, Op *branch)
         results.at[i] = named(build_value(at, UB_POISON, NO_VALUES, old->type, NULL), old->name);
         join_group(self, results.at[i], old);
         adopt_pieces(self, results.at[i], parts.at + slot);
-        FOR_PIECES(cursor, self, old)
-        {
+        FOR_PIECES (cursor, self, old)
             slot++;
-        }
     }
     replace_op(branch, results);
 }

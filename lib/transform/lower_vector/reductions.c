@@ -78,10 +78,8 @@ static void load_shared_factors(Lowering *self, Op *op, Ints step, Ints output)
     for (int i = 0; i < 2 && output.count == 2; i++)
         if (!map_uses_dim(maps.at[i], (int)output.at[0]) &&
             map_uses_dim(maps.at[i], (int)output.at[1]))
-            FOR_PIECES(cursor, self, result(op, 0))
-            {
+            FOR_PIECES (cursor, self, result(op, 0))
                 factor_piece(self, op, i, point_at(step, output, &cursor), cursor.count);
-            }
 }
 
 /* One outer product after another, so that each loaded register is soon dead. */
@@ -92,15 +90,12 @@ void lower_contraction(Lowering *self, Op *op)
     Ints space = reduction_space(op), step = ints_filled(space.count, 0);
     Ints output = map_dims(maps_in(op_attr(op, "indexing_maps")).at[2]);
     Value *last = NULL;
-    FOR_PIECES(cursor, self, total)
-    {
+    FOR_PIECES (cursor, self, total)
         last = piece(self, operand(op, 2), cursor.position, cursor.count);
-    }
     Value *so_far = operand(op, 2);
     do {
         load_shared_factors(self, op, step, output);
-        FOR_PIECES(cursor, self, total)
-        {
+        FOR_PIECES (cursor, self, total) {
             Ints point = point_at(step, output, &cursor);
             Value *a = factor_piece(self, op, 0, point, cursor.count);
             Value *b = factor_piece(self, op, 1, point, cursor.count);

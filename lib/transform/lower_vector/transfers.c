@@ -96,8 +96,7 @@ void lower_write(Lowering *self, Op *op)
     Transfer whole = transfer_of(op);
     Builder *at = builder_before(op);
     bool by_lane = !is_contiguous(&whole);
-    FOR_PIECES(cursor, self, whole.vector)
-    {
+    FOR_PIECES (cursor, self, whole.vector) {
         for (int64_t lane = 0; lane < (by_lane ? cursor.count : 1); lane++) {
             Value *written = write_piece(self, at, &whole,
                                          moved(cursor.position, cursor.position.count - 1, lane),
