@@ -199,6 +199,34 @@ END
     fails_with 1 'just one linalg.generic' ir-rewrite --do fold-scale --name p in.mlir
 }
 
+@test "fold-scale takes no weight out of range" {
+    # The element type, the weights and two factors.
+    scaled_product() {
+        local T="tensor<2x2x$1>"
+        ir-rewrite --do arith-to-generic <<END | ir-fuse -o in.mlir
+func.func @f(%x: $T) -> $T {
+  %w = arith.constant dense<[[$2, 0.0], [1.0, $2]]> : $T
+  %zeros = arith.constant dense<0.0> : $T
+  %first = arith.constant dense<$3> : $T
+  %second = arith.constant dense<$4> : $T
+  %p = linalg.matmul ins(%x, %w : $T, $T) outs(%zeros : $T) -> $T
+  %q = arith.mulf %p, %first : $T
+  %r = arith.mulf %q, %second : $T
+  return %r : $T
+}
+END
+    }
+    local numbers
+    for numbers in 'f32 1.0e-20 1.0e-30 2.0' 'f32 1.0e30 1.0e10 2.0' 'f64 2.0 1.0e-200 1.0e-200'; do
+        # shellcheck disable=SC2086
+        scaled_product $numbers
+        fails_with 1 'underflow or overflow' ir-rewrite --do fold-scale --name p in.mlir
+    done
+    scaled_product f32 1.0e-10 1.0e-20 2.0
+    ir-rewrite --do fold-scale --name p in.mlir -o out.mlir
+    assert_same_results in.mlir out.mlir
+}
+
 @test "pad-to-insert inserts at no negative offset that a constant operand gives" {
     cat >in.mlir <<'END'
 func.func @f(%x: tensor<8xf32>, %v: f32) -> tensor<?xf32> {

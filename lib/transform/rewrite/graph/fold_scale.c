@@ -3,6 +3,7 @@
  *
  * A channel is a point of the parallel loops that the weights follow.
  */
+#include <float.h>
 #include <math.h>
 
 #include "analysis/groups.h"
@@ -17,7 +18,7 @@
 #include "transform/rewrite/remake.h"
 #include "transform/rewrite/rewrite.h"
 
-/* A larger factor might take weights out of range where results stay inside. */
+/* A larger factor might take products out of range where results stay inside. */
 static const double MOST_FACTOR = 0x1p40;
 
 typedef struct {
@@ -28,6 +29,7 @@ typedef struct {
     double *scale, *bias; /* per channel */
     Value *end;           /* what the user's body has made of the product by then */
     bool is_scaled;
+    bool has_underflowed; /* a scale, as its factors were multiplied */
 } Folding;
 
 /* From the channel loops to those of an op that sees the product's result through `map`. */
@@ -101,6 +103,8 @@ static bool absorb_next(Folding *self)
         double sign = kind == ARITH_SUBF && !is_left ? -1 : 1;
         double factor = !scales ? sign : kind == ARITH_DIVF ? 1 / other[i] : other[i];
         double term = scales ? 0 : kind == ARITH_SUBF && is_left ? -other[i] : other[i];
+        self->has_underflowed |=
+            self->scale[i] != 0 && factor != 0 && fabs(self->scale[i] * factor) < DBL_MIN;
         self->scale[i] *= factor;
         self->bias[i] = self->bias[i] * factor + term;
     }
@@ -122,6 +126,36 @@ static Value *source_of_weights(Value *value)
     while (value->op && is_reshape(value->op))
         value = operand(value->op, 0);
     return value;
+}
+
+/* Bounds on the magnitudes of some numbers, zeros and infinities aside. */
+typedef struct {
+    double least, most;
+} Magnitudes;
+
+static void include_magnitude(Magnitudes *range, double number)
+{
+    double size = fabs(number);
+    if (size < range->least && size > 0)
+        range->least = size;
+    if (size > range->most && size < INFINITY)
+        range->most = size;
+}
+
+/* Both ranges start at 1, so that the scales alone are covered too. */
+static bool keeps_weights_in_range(const Folding *self)
+{
+    Attr *constant = constant_of(source_of_weights(operand(self->product.op, self->weights)));
+    Type *element = constant->type->element;
+    Magnitudes weights = {1, 1}, scales = {1, 1};
+    for (int i = 0; i < constant->count; i++)
+        include_magnitude(&weights, bits_to_double(element, bits_load(element, constant->data, i)));
+    for (int64_t i = 0, count = ints_product(self->sizes); i < count; i++)
+        include_magnitude(&scales, self->scale[i]);
+    bool is_single = element->kind == TYPE_F32;
+    return !self->has_underflowed &&
+           weights.least * scales.least >= (is_single ? FLT_MIN : DBL_MIN) &&
+           weights.most * scales.most <= (is_single ? FLT_MAX : DBL_MAX);
 }
 
 static bool find_weights(Folding *self, Diagnostic *why)
@@ -255,6 +289,8 @@ bool fold_scale(const Context *context, Op *product, Diagnostic *why)
         return refuse(why, product, "its result is not scaled by a constant per channel");
     if (!is_moderate(&self))
         return refuse(why, product, "its scale or bias is too large to fold safely");
+    if (!keeps_weights_in_range(&self))
+        return refuse(why, product, "its scaled weights might underflow or overflow");
     scale_weights(&self);
     start_from_zero(&self);
     add_bias(&self);
