@@ -390,3 +390,73 @@ END
     sed 's/%w = .*%row\]/%c3 = arith.constant 3 : index %last = arith.minui %row, %c3 : index &/
          s/table\[%row/table[%last/' tiled.mlir | ir-fuse --do consumer --op linalg.map -o out.mlir
 }
+
+@test "a producer's results may start the row sums and the column sums of one nest" {
+    cat >in.mlir <<'END'
+#all = affine_map<(i, j) -> (i, j)>
+#each = affine_map<(i) -> (i)>
+func.func @f(%x: tensor<8x8xi32>, %b: tensor<8xi32>) -> (tensor<8xi32>, tensor<8xi32>) {
+  %e = tensor.empty() : tensor<8xi32>
+  %start:2 = linalg.generic {indexing_maps = [#each, #each, #each], iterator_types = ["parallel"]}
+      ins(%b : tensor<8xi32>) outs(%e, %e : tensor<8xi32>, tensor<8xi32>) {
+  ^bb0(%v: i32, %p: i32, %q: i32):
+    %square = arith.muli %v, %v : i32
+    linalg.yield %v, %square : i32, i32
+  } -> (tensor<8xi32>, tensor<8xi32>)
+  %sums:2 = linalg.generic {
+      indexing_maps = [#all, affine_map<(i, j) -> (i)>, affine_map<(i, j) -> (j)>],
+      iterator_types = ["reduction", "reduction"]}
+      ins(%x : tensor<8x8xi32>) outs(%start#0, %start#1 : tensor<8xi32>, tensor<8xi32>) {
+  ^bb0(%v: i32, %p: i32, %q: i32):
+    %row = arith.addi %v, %p : i32
+    %column = arith.addi %v, %q : i32
+    linalg.yield %row, %column : i32, i32
+  } -> (tensor<8xi32>, tensor<8xi32>)
+  return %sums#0, %sums#1 : tensor<8xi32>, tensor<8xi32>
+}
+END
+    ir-tile --name sums --sizes 4,4 in.mlir -o tiled.mlir
+    fuse --multi-use
+    fuse
+    has 1 arith.addi.%v,.%p
+}
+
+@test "no trip is peeled for a producer that then stays outside" {
+    cat >in.mlir <<'END'
+func.func @f(%x: tensor<8x8xf32>, %w: tensor<8x8xf32>) -> tensor<8x8xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %e = tensor.empty() : tensor<8x8xf32>
+  %start = linalg.exp ins(%x : tensor<8x8xf32>) outs(%e : tensor<8x8xf32>) -> tensor<8x8xf32>
+  %r = scf.for %t = %c0 to %c3 step %c1 iter_args(%h = %start) -> tensor<8x8xf32> {
+    %next = linalg.matmul ins(%w, %h : tensor<8x8xf32>, tensor<8x8xf32>)
+        outs(%h : tensor<8x8xf32>) -> tensor<8x8xf32>
+    scf.yield %next : tensor<8x8xf32>
+  }
+  return %r : tensor<8x8xf32>
+}
+END
+    ir-tile --op linalg.matmul --sizes 4 in.mlir -o tiled.mlir
+    fuse
+    has 1 linalg.matmul
+}
+
+@test "an op with two inits and no input is not taken for a copy" {
+    cat >tiled.mlir <<'END'
+#all = affine_map<(i, j) -> (i, j)>
+!row = tensor<1x8xf32>
+func.func @f(%a: !row) -> (!row, !row) {
+  %e = tensor.empty() : !row
+  %x = linalg.exp ins(%a : !row) outs(%e : !row) -> !row
+  %r:2 = linalg.generic {indexing_maps = [#all, #all], iterator_types = ["parallel", "parallel"]}
+      outs(%x, %e : !row, !row) {
+  ^bb0(%p: f32, %q: f32):
+    linalg.yield %p, %p : f32, f32
+  } -> (!row, !row)
+  return %r#0, %r#1 : !row, !row
+}
+END
+    cp tiled.mlir in.mlir
+    fuse --do reshapes
+}

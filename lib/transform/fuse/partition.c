@@ -34,8 +34,7 @@ Ops reads_of_tile(const Link *insertion)
     return reads;
 }
 
-/* Nothing sees the unfinished tensor but the link that goes on with it, and that only its tile. */
-static bool has_private_source(const Link *link)
+bool has_private_source(const Link *link)
 {
     FOR_USES (use, link_source(link)->value)
         if (use != link_source(link) && use->user->kind != TENSOR_DIM &&

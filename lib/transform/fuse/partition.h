@@ -39,6 +39,8 @@ Use *link_source(const Link *link);
 Value *link_carried(const Link *loop);
 /* The extract_slice ops that read the tile which an insertion replaces. */
 Ops reads_of_tile(const Link *insertion);
+/* Nothing sees the unfinished tensor but the link that goes on with it, and that only its tile. */
+bool has_private_source(const Link *link);
 
 /* sweep.c */
 

@@ -89,11 +89,40 @@ static bool can_start(Producer *p, int index, const Partition *partition, Diagno
     return true;
 }
 
+/* All that is read of the producer starts one nest, which each trip of `loop` runs again. */
+static bool only_starts_passes(Producer *p, const Op *loop)
+{
+    const Op *nest = NULL;
+    for (int i = 0; i < p->t.op->num_results; i++)
+        FOR_USES (use, result(p->t.op, i)) {
+            Partition pass;
+            if (use->user->kind == TENSOR_DIM)
+                continue;
+            if (use->user != loop ||
+                !partition_per_trip(loop, use_index(use) - FOR_BOUNDS, &pass) ||
+                !can_start(p, i, &pass, &(Diagnostic){0}))
+                return false;
+            const Link *first = &pass.chain.at[0];
+            if (!has_private_source(first) || (nest && first->op != nest))
+                return false;
+            nest = first->op;
+        }
+    return true;
+}
+
+/* Asked before the loop is peeled, so that it is not peeled for a fusion that is then refused. */
+static bool will_pay_in_first_block(Producer *p, const Op *loop)
+{
+    return p->is_cheap || !p->fusion->must_pay || p->fusion->multi_use ||
+           only_starts_passes(p, loop);
+}
+
 /* Under a blocked reduction, only the first block sees the producer's result. */
 static void expose_first_blocks(Producer *p, int index)
 {
     Value *value = result(p->t.op, index);
-    if (p->fusion->into || p->fusion->keeps_loops || !(p->is_cheap || sole_user(value)))
+    if (!p->t.is_structured || !is_elementwise(&p->t.s) || p->fusion->into ||
+        p->fusion->keeps_loops || !(p->is_cheap || sole_user(value)))
         return;
     Ops loops = {0};
     uint64_t listed = fresh_mark();
@@ -102,7 +131,7 @@ static void expose_first_blocks(Producer *p, int index)
         Partition pass;
         if (loop->block == p->t.op->block && loop->mark != listed &&
             partition_per_trip(loop, use_index(use) - FOR_BOUNDS, &pass) && can_expose_trip(loop) &&
-            can_start(p, index, &pass, &(Diagnostic){0})) {
+            can_start(p, index, &pass, &(Diagnostic){0}) && will_pay_in_first_block(p, loop)) {
             loop->mark = listed;
             PUSH(loops, loop);
         }
@@ -236,10 +265,15 @@ static bool comes_before(Op *a, Op *b)
     return holder && (a->order < holder->order || (a == holder && a != b));
 }
 
+static bool shares_copies(const Producer *p)
+{
+    return !p->is_cheap && p->reads.count <= MAX_READS;
+}
+
 /* Reads of the same tile share the copy that comes first. */
 static void choose_leaders(Producer *p)
 {
-    bool shares = !p->is_cheap && p->reads.count <= MAX_READS;
+    bool shares = shares_copies(p);
     for (int i = 0; i < p->reads.count; i++) {
         int *leader = &p->reads.at[i].leader;
         *leader = i;
@@ -338,7 +372,7 @@ static Value *build_init_part(Builder *at, Value *whole, Slice slice)
 static Value *build_output(const Producer *p, Builder *at, int leader, int index, Value *whole)
 {
     Slice slice = output_slice(&p->t, index, p->reads.at[leader].tile);
-    bool shares = !p->is_cheap && p->reads.count <= MAX_READS;
+    bool shares = shares_copies(p);
     for (int i = shares ? 0 : leader; i < (shares ? p->reads.count : leader + 1); i++) {
         const Read *read = &p->reads.at[i];
         if (read->leader != leader || read->index != index || !read->is_own)
@@ -448,11 +482,11 @@ bool fuse_producer(Op *producer, const Fusion *fusion, Ops *tiles, Diagnostic *w
         return false;
     refuse(why, producer, "no %s reads a slice of its result; tile the consumer first",
            fusion->into ? "loop of 'into'" : "op");
-    for (int i = 0; i < producer->num_results; i++) {
-        if (p.t.is_structured && is_elementwise(&p.t.s))
-            expose_first_blocks(&p, i);
+    /* Peeling for one result would spoil what had been found of another. */
+    for (int i = 0; i < producer->num_results; i++)
+        expose_first_blocks(&p, i);
+    for (int i = 0; i < producer->num_results; i++)
         find_reads(&p, i, why);
-    }
     if (!p.reads.count && !p.starts.count)
         return false;
     if (fusion->must_pay && !keep_what_pays(&p, why))

@@ -191,8 +191,8 @@ static Op *merge_batch_into_rows(Op *op)
 static bool erase_copy(Op *op)
 {
     Structured s = structured_of(op);
-    if (op->num_operands != 2 || operand(op, 0)->type != result(op, 0)->type || tag_of(op) ||
-        !defined_by(operand(op, 1), TENSOR_EMPTY) || s.maps.at[0] != s.maps.at[1] ||
+    if (s.num_inputs != 1 || s.num_inits != 1 || operand(op, 0)->type != result(op, 0)->type ||
+        tag_of(op) || !defined_by(operand(op, 1), TENSOR_EMPTY) || s.maps.at[0] != s.maps.at[1] ||
         !is_elementwise(&s) || s.body->first != s.body->last ||
         operand(s.body->last, 0) != s.body->arguments.at[0])
         return false;
