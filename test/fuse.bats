@@ -460,3 +460,35 @@ END
     cp tiled.mlir in.mlir
     fuse --do reshapes
 }
+
+@test "a consumer may take the second result of a reduction's loop twice" {
+    cat >in.mlir <<'END'
+!all = tensor<8xi32>
+!tile = tensor<4xi32>
+func.func @f(%x: tensor<3x8xi32>, %a: !all, %b: !all) -> !all {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %c4 = arith.constant 4 : index
+  %c8 = arith.constant 8 : index
+  %s:2 = scf.for %i = %c0 to %c8 step %c4 iter_args(%p = %a, %q = %b) -> (!all, !all) {
+    %t:2 = scf.for %k = %c0 to %c3 step %c1 iter_args(%u = %p, %v = %q) -> (!all, !all) {
+      %row = tensor.extract_slice %x[%k, %i] [1, 4] [1, 1] : tensor<3x8xi32> to !tile
+      %ut = tensor.extract_slice %u[%i] [4] [1] : !all to !tile
+      %vt = tensor.extract_slice %v[%i] [4] [1] : !all to !tile
+      %sum = linalg.add ins(%ut, %row : !tile, !tile) outs(%ut : !tile) -> !tile
+      %top = linalg.max ins(%vt, %row : !tile, !tile) outs(%vt : !tile) -> !tile
+      %un = tensor.insert_slice %sum into %u[%i] [4] [1] : !tile into !all
+      %vn = tensor.insert_slice %top into %v[%i] [4] [1] : !tile into !all
+      scf.yield %un, %vn : !all, !all
+    }
+    scf.yield %t#0, %t#1 : !all, !all
+  }
+  %r = linalg.sub ins(%s#0, %s#1 : !all, !all) outs(%s#1 : !all) -> !all
+  return %r : !all
+}
+END
+    cp in.mlir tiled.mlir
+    fuse
+    at_depth 1 linalg.sub
+}

@@ -60,6 +60,15 @@ static bool keeps_step(const Consumer *c, int index, Links tiles)
     return true;
 }
 
+/* A blank one, unless `value` is a source already: its loops must be narrowed only once. */
+static Partition *partition_for(const Consumer *c, const Value *value)
+{
+    for (int i = 0; i < c->s.op->num_operands; i++)
+        if (c->sources[i] && operand(c->s.op, i) == value)
+            return c->sources[i];
+    return NEW(Partition);
+}
+
 /* Finds the other sources, and returns what must be known before the loops. */
 static Values find_sources(Consumer *c)
 {
@@ -67,8 +76,7 @@ static Values find_sources(Consumer *c)
     Values needed = captured_values(op);
     for (int i = 0; i < op->num_operands; i++) {
         Value *value = operand(op, i);
-        Partition *partition =
-            value == operand(op, c->leader) ? c->sources[c->leader] : NEW(Partition);
+        Partition *partition = partition_for(c, value);
         bool is_tiled = partition->end ||
                         (!is_available_at(value, first) && partition_ending_at(value, partition));
         if (is_tiled && (i == c->leader || keeps_step(c, i, partition_tiles(partition)))) {
