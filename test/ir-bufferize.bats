@@ -136,3 +136,19 @@ END
     ir-bufferize loan.mlir -o out.mlir
     assert_same_results loan.mlir out.mlir
 }
+
+@test "a scalable write reaches further than its least length" {
+    cat >in.mlir <<'END'
+func.func @f(%a: tensor<64xf32>, %x: f32) -> (tensor<64xf32>, f32) {
+  %c0 = arith.constant 0 : index
+  %c5 = arith.constant 5 : index
+  %b = linalg.exp ins(%a : tensor<64xf32>) outs(%a : tensor<64xf32>) -> tensor<64xf32>
+  %v = vector.broadcast %x : f32 to vector<[4]xf32>
+  %w = vector.transfer_write %v, %b[%c0] {in_bounds = [true]} : vector<[4]xf32>, tensor<64xf32>
+  %r = tensor.extract %b[%c5] : tensor<64xf32>
+  return %w, %r : tensor<64xf32>, f32
+}
+END
+    ir-bufferize in.mlir -o out.mlir
+    assert_same_results in.mlir out.mlir --vscale 2
+}

@@ -85,6 +85,11 @@ static bool evaluate(Numbers *numbers, Expr *expr, int *fuel, int64_t *number)
     *number = expr->number;
     if (expr_is_constant(expr))
         return true;
+    /* The only symbol is the vscale of a footprint, which counts at its least, as work does. */
+    if (expr->kind == EXPR_SYMBOL) {
+        *number = 1;
+        return true;
+    }
     Binding *binding = map_get(&numbers->bindings, expr);
     if (!binding)
         return expr->kind == EXPR_VALUE && evaluate_op(numbers, expr->value, fuel, number);

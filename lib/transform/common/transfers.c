@@ -25,6 +25,16 @@ bool touch_same_elements(const Transfer *a, const Transfer *b)
     return true;
 }
 
+/* No value need hold vscale, so a symbol stands for it. All that is known is that it is positive.
+ */
+static Expr *length_along(Type *vector, int dim)
+{
+    Expr *scale = expr_constant(1);
+    if (vector->scalable >> dim & 1)
+        scale = expr_max(expr_symbol(0), scale);
+    return expr_times(scale, vector->shape[dim]);
+}
+
 Slice transfer_footprint(const Transfer *transfer)
 {
     Exprs sizes = constant_exprs(ints_filled(transfer->indices.count, 1));
@@ -33,7 +43,7 @@ Slice transfer_footprint(const Transfer *transfer)
                    ? defined_by(transfer->mask, VECTOR_CREATE_MASK)
                    : NULL;
     for (int i = 0; i < dims.count; i++) {
-        Expr *size = expr_constant(transfer->type->shape[i]);
+        Expr *size = length_along(transfer->type, i);
         if (dims.at[i] >= 0)
             sizes.at[dims.at[i]] = mask ? expr_min(size, index_of(operand(mask, i))) : size;
     }
@@ -77,9 +87,9 @@ bool stays_inside(const Transfer *transfer, int vector_dim)
 {
     int dim = (int)map_dims(transfer->map).at[vector_dim];
     return transfer->in_bounds.at[vector_dim] || dim < 0 ||
-           is_at_most(
-               expr_plus(index_of(transfer->indices.at[dim]), transfer->type->shape[vector_dim]),
-               extent_of(transfer->base, dim));
+           is_at_most(expr_add(index_of(transfer->indices.at[dim]),
+                               length_along(transfer->type, vector_dim)),
+                      extent_of(transfer->base, dim));
 }
 
 Values build_shifted_indices(Builder *at, const Transfer *transfer, Exprs offsets)

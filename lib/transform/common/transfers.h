@@ -8,7 +8,10 @@
 bool keeps_dim_order(AffineMap *map);
 /* Lane for lane the same places, in bounds, whatever their bases. */
 bool touch_same_elements(const Transfer *a, const Transfer *b);
-/* The box of the base that holds all that the transfer touches, if its vector is not scalable. */
+/*
+ * The box of the base that holds all that the transfer touches. Its size along a scalable dim can
+ * be compared, but not built.
+ */
 Slice transfer_footprint(const Transfer *transfer);
 /* What `read` gives where memory holds `stored`: that, but the padding under its mask. */
 Value *build_as_read(Builder *at, const Transfer *read, Value *stored);

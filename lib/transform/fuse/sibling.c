@@ -20,7 +20,7 @@ static Slice footprint(Op *op, Value *memref)
 {
     if (is_transfer(op)) {
         Transfer transfer = transfer_of(op);
-        return transfer.type->scalable ? whole_slice(memref) : transfer_footprint(&transfer);
+        return transfer_footprint(&transfer);
     }
     if (op->kind != MEMREF_LOAD && op->kind != MEMREF_STORE)
         return whole_slice(memref);
