@@ -85,3 +85,27 @@ loops=$data/canonicalize/loops.mlir
     transforms "$data/hoist/values.mlir" ir-canonicalize --no-hoist-tensor-transfers
     [ "$(count_in slices 'iter_args.*vector' out.mlir)" -eq 0 ]
 }
+
+@test "licm: what claims a size leaves a loop only if the claim is proved" {
+    cat >in.mlir <<'END'
+func.func @f(%t: tensor<?xf32>, %m: memref<?xf32>, %wide: memref<8xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %t, %c0 : tensor<?xf32>
+  %last = arith.subi %n, %c1 : index
+  scf.for %i = %c0 to %n step %c1 {
+    %cast = tensor.cast %t : tensor<?xf32> to tensor<4xf32>
+    %square = tensor.expand_shape %t [[0, 1]] output_shape [2, %n] : tensor<?xf32> into tensor<2x?xf32>
+    %empty = tensor.empty(%last) : tensor<?xf32>
+    %part = memref.subview %m[0] [4] [1] : memref<?xf32> to memref<4xf32, strided<[1]>>
+    %proved = memref.subview %wide[0] [4] [1] : memref<8xf32> to memref<4xf32, strided<[1]>>
+    memref.copy %part, %proved : memref<4xf32, strided<[1]>> to memref<4xf32, strided<[1]>>
+  }
+  return
+}
+END
+    ir-canonicalize --do licm in.mlir -o out.mlir
+    [ "$(count '^      %\(cast\|square\|empty\|part\) =' out.mlir)" -eq 4 ]
+    grep -q '^    %proved =' out.mlir
+    assert_same_results in.mlir out.mlir --shape 0,0
+}

@@ -1,8 +1,10 @@
 #include "analysis/effects.h"
 
 #include "analysis/bounds.h"
+#include "analysis/slice.h"
 #include "dialect/arith/build.h"
 #include "dialect/linalg/structured.h"
+#include "dialect/memref/layout.h"
 
 enum { KNOWN_EFFECTS = PURE | MAY_TRAP | READS | WRITES | REGION_EFFECTS | ALLOCATES };
 
@@ -116,6 +118,97 @@ static bool reads_inside(const Op *extract)
     return true;
 }
 
+static bool is_implied(int64_t claimed, int64_t known)
+{
+    return claimed == DYNAMIC || claimed == known;
+}
+
+static bool implies_layout(Type *source, Type *target)
+{
+    Layout known, claimed;
+    if (source->layout == target->layout)
+        return true;
+    if (!target->layout)
+        return has_identity_layout(source);
+    if (!find_layout(source, &known) || !find_layout(target, &claimed))
+        return false;
+    for (int dim = 0; dim < target->rank; dim++)
+        if (!is_implied(claimed.strides.at[dim], known.strides.at[dim]))
+            return false;
+    return is_implied(claimed.offset, known.offset);
+}
+
+/* All that the result's type says is known of the source. */
+static bool cast_holds(const Op *cast)
+{
+    Value *source = operand(cast, 0);
+    Type *type = result(cast, 0)->type;
+    if (type->rank == UNRANKED || source->type->rank == UNRANKED)
+        return type->rank == UNRANKED;
+    for (int dim = 0; dim < type->rank; dim++)
+        if (type->shape[dim] != DYNAMIC && !expr_is(extent_of(source, dim), type->shape[dim]))
+            return false;
+    return is_tensor(type) || implies_layout(source->type, type);
+}
+
+static bool may_be_negative_from(const Op *op, int first)
+{
+    for (int i = first; i < op->num_operands; i++)
+        if (!is_at_most(expr_constant(0), index_of(operand(op, i))))
+            return true;
+    return false;
+}
+
+static bool expansion_holds(const Op *expand)
+{
+    DimGroups groups = reassociation_of(expand);
+    for (int i = 0; i < groups.count; i++) {
+        Expr *product = expr_constant(1);
+        for (int j = 0; j < groups.at[i].count; j++)
+            product = expr_mul(product, extent_of(result(expand, 0), (int)groups.at[i].at[j]));
+        if (index_simplify(expr_sub(product, extent_of(operand(expand, 0), i))) != expr_constant(0))
+            return false;
+    }
+    return !may_be_negative_from(expand, 1);
+}
+
+/* The verifier has compared the strides that are static. */
+static bool collapse_holds(const Op *collapse)
+{
+    Type *source = operand(collapse, 0)->type;
+    Layout layout;
+    return has_identity_layout(source) ||
+           (has_static_shape(source) && find_layout(source, &layout) &&
+            !dynamic_count(layout.strides));
+}
+
+static bool views_inside(const Op *subview)
+{
+    Slice slice = slice_of(subview);
+    for (int dim = 0; dim < slice.sizes.count; dim++) {
+        Expr *first = slice.offsets.at[dim], *stride = slice.strides.at[dim];
+        Expr *last = expr_add(first, expr_mul(expr_plus(slice.sizes.at[dim], -1), stride));
+        if (!is_at_most(expr_constant(0), stride) ||
+            !is_at_most(expr_plus(last, 1), extent_of(operand(subview, 0), dim)))
+            return false;
+    }
+    return !may_be_negative_from(subview, 1);
+}
+
+static bool sides_agree(const Op *concat)
+{
+    Value *whole = result(concat, 0);
+    int64_t along = attr_int(op_attr(concat, "dim"));
+    for (int dim = 0; dim < whole->type->rank; dim++)
+        for (int i = 0; i < concat->num_operands; i++) {
+            Expr *extent = extent_of(operand(concat, i), dim);
+            if ((whole->type->shape[dim] != DYNAMIC && !expr_is_constant(extent)) ||
+                (dim != along && extent != extent_of(operand(concat, 0), dim)))
+                return false;
+        }
+    return true;
+}
+
 /* Never ending counts as trapping. */
 static bool may_trap(const Op *op, Value *memref)
 {
@@ -131,6 +224,26 @@ static bool may_trap(const Op *op, Value *memref)
         return map_may_trap(op_attr(op, "map")->map);
     case TENSOR_EXTRACT:
         return !reads_inside(op);
+    case TENSOR_CAST:
+    case MEMREF_CAST:
+        return !cast_holds(op);
+    case TENSOR_EXPAND_SHAPE:
+    case MEMREF_EXPAND_SHAPE:
+        return !expansion_holds(op);
+    case MEMREF_COLLAPSE_SHAPE:
+        return !collapse_holds(op);
+    case MEMREF_SUBVIEW:
+        return !views_inside(op);
+    case TENSOR_EMPTY:
+    case TENSOR_GENERATE:
+        return may_be_negative_from(op, 0);
+    case TENSOR_SPLAT:
+    case TENSOR_PAD:
+        return may_be_negative_from(op, 1);
+    case TENSOR_CONCAT:
+        return !sides_agree(op);
+    case TENSOR_RESHAPE:
+        return true;
     case AFFINE_DELINEARIZE_INDEX:
         return op->num_operands > 1;
     case SCF_FOR:

@@ -104,7 +104,7 @@ static bool make_available(Value *value, Op *point, int *budget)
         return false;
     bool is_cheap = is_tensor(value->type)
                         ? op->kind == TENSOR_EMPTY || is_tensor_view(op) || is_fill(op)
-                        : is_speculatable(op);
+                        : is_speculatable(op) || (has_trait(op, VIEW) && is_pure(op));
     for (int i = 0; is_cheap && i < op->num_operands; i++)
         is_cheap = make_available(operand(op, i), point, budget);
     if (is_cheap)
