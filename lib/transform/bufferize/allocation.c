@@ -226,7 +226,7 @@ static Values allocate_destinations(Op *op, const Allocation *how)
 
 bool bufferize_to_allocation(Op *op, const Allocation *how, Values *buffers, Diagnostic *why)
 {
-    if (op_parent(op)->kind == VECTOR_MASK)
+    if (op_parent(op) && op_parent(op)->kind == VECTOR_MASK)
         op = op_parent(op);
     if (!fits_allocation(op))
         return refuse(why, op,
