@@ -1,6 +1,6 @@
 /* Loops of any kind that run once or never. */
 #include "analysis/bounds.h"
-#include "dialect/affine/parts.h"
+#include "analysis/numbers.h"
 #include "dialect/gpu/lanes.h"
 #include "dialect/scf/build.h"
 #include "dialect/scf/syntax.h"
@@ -11,25 +11,15 @@
 
 typedef VEC(IndexRange) Ranges;
 
-static Expr *affine_bound(AppliedMap bound, ExprKind kind)
-{
-    Exprs results = map_apply(bound.map, indices_of(bound.operands));
-    Expr *found = results.at[0];
-    for (int i = 1; i < results.count; i++)
-        found = expr_binary(kind, found, results.at[i]);
-    return index_simplify(found);
-}
-
 /* Empty for a loop that does not count. */
 static Ranges ranges_of(const Op *loop)
 {
     Ranges ranges = {0};
     IndexRange range;
     if (loop->kind == AFFINE_FOR) {
-        AffineRange affine = affine_ranges(loop).at[0];
+        range = counters_of(loop).at[0].range;
         PUSH(ranges,
-             (IndexRange){affine_bound(affine.lower, EXPR_MAX),
-                          affine_bound(affine.upper, EXPR_MIN), expr_constant(affine.step)});
+             (IndexRange){index_simplify(range.lower), index_simplify(range.upper), range.step});
     } else if (loop->kind == SCF_FOR && !op_attr(loop, "unsignedCmp")) {
         PUSH(ranges, (IndexRange){index_of(for_lower(loop)), index_of(for_upper(loop)),
                                   index_of(for_step(loop))});

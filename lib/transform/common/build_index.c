@@ -1,5 +1,7 @@
 #include "transform/common/build_index.h"
 
+#include "dialect/memref/layout.h"
+
 static bool is_extremum(Expr *expr)
 {
     return expr->kind == EXPR_MIN || expr->kind == EXPR_MAX;
@@ -138,37 +140,13 @@ static Attr *build_slice_lists(Builder *at, Slice slice, Values *operands)
     return dictionary_attr(attrs, 4);
 }
 
-static int64_t dynamic_product(int64_t a, int64_t b)
-{
-    int64_t product;
-    if (!a || !b)
-        return 0;
-    return a == DYNAMIC || b == DYNAMIC || __builtin_mul_overflow(a, b, &product) ? DYNAMIC
-                                                                                  : product;
-}
-
-static Type *subview_result(Type *source, Slice slice, Ints kept)
-{
-    Ints strides, offsets = static_values(slice.offsets), steps = static_values(slice.strides);
-    int64_t offset;
-    memref_strides(source, &strides, &offset);
-    for (int i = 0; i < strides.count; i++) {
-        int64_t shift = dynamic_product(offsets.at[i], strides.at[i]);
-        if (offset == DYNAMIC || shift == DYNAMIC || __builtin_add_overflow(offset, shift, &offset))
-            offset = DYNAMIC;
-        steps.at[i] = dynamic_product(steps.at[i], strides.at[i]);
-    }
-    struct TypeData type = *with_shape(source, ints_permuted(static_values(slice.sizes), kept));
-    type.layout = strided_attr(ints_permuted(steps, kept), offset);
-    return type_intern(type);
-}
-
 Value *build_reduced_slice(Builder *at, Value *source, Slice slice, Ints kept)
 {
     bool on_tensor = is_tensor(source->type);
-    Type *type = on_tensor
-                     ? with_shape(source->type, ints_permuted(static_values(slice.sizes), kept))
-                     : subview_result(source->type, slice, kept);
+    Ints sizes = static_values(slice.sizes);
+    Type *type = on_tensor ? with_shape(source->type, ints_permuted(sizes, kept))
+                           : subview_type(source->type, static_values(slice.offsets), sizes,
+                                          static_values(slice.strides), kept);
     if (kept.count == slice.sizes.count && slices_equal(slice, whole_slice(source)))
         return on_tensor && !source->type->layout ? build_shaped_cast(at, source, type) : source;
     Values operands = VALUES(source);
