@@ -4,25 +4,6 @@
 
 #include "support/options.h"
 
-static Op *lookup_in(Map *tables, const Op *module, const char *name)
-{
-    const Symbols *symbols = map_get(tables, module);
-    if (!symbols) {
-        Symbols found = symbols_of(module);
-        symbols = arena_copy(&found, sizeof found);
-        map_put(tables, module, symbols);
-    }
-    return map_get(&symbols->by_name, name);
-}
-
-Op *lookup_symbol(Map *tables, const Op *from, Attr *symbol)
-{
-    Op *found = lookup_in(tables, enclosing(from, BUILTIN_MODULE), symbol->text);
-    for (int i = 0; found && i < symbol->count; i++)
-        found = lookup_in(tables, found, symbol->items[i]->text);
-    return found;
-}
-
 const char *argument_label(const Op *function, int index)
 {
     const char *name = op_body(function)->arguments.at[index]->name;

@@ -1,10 +1,7 @@
-/* Finds the functions of a module that can be run, and what symbols refer to. */
+/* Finds the functions of a module that can be run. */
 #pragma once
 
 #include "transform/common/symbols.h"
-
-/* The op that `symbol` names, seen from `from`. `tables` starts empty and caches each module's. */
-Op *lookup_symbol(Map *tables, const Op *from, Attr *symbol);
 
 static inline Type *function_signature(const Op *function)
 {

@@ -17,26 +17,6 @@ static const char *reference_attribute(const Op *op)
     }
 }
 
-static Op *find_in(Map *tables, const Op *module, const char *name)
-{
-    Symbols *symbols = map_get(tables, module);
-    if (!symbols) {
-        symbols = NEW(Symbols);
-        *symbols = symbols_of(module);
-        map_put(tables, module, symbols);
-    }
-    return map_get(&symbols->by_name, name);
-}
-
-static Op *resolve(Map *tables, const Op *user)
-{
-    Attr *reference = op_attr(user, reference_attribute(user));
-    Op *symbol = find_in(tables, enclosing(user, BUILTIN_MODULE), reference->text);
-    for (int i = 0; i < reference->count; i++)
-        symbol = find_in(tables, symbol, reference->items[i]->text);
-    return symbol;
-}
-
 /* Declarations of one name are of one external symbol, so that name must stay. */
 static bool repeats_declaration(const Op *op, const Op *earlier)
 {
@@ -65,9 +45,12 @@ void flatten_modules(Op *module)
             PUSH(modules, op);
     Ops ops = modules.count ? ops_within(module) : modules;
     Map tables = {0}, targets = {0};
-    for (int i = 0; i < ops.count; i++)
-        if (reference_attribute(ops.at[i]))
-            map_put(&targets, ops.at[i], resolve(&tables, ops.at[i]));
+    for (int i = 0; i < ops.count; i++) {
+        Op *user = ops.at[i];
+        const char *attribute = reference_attribute(user);
+        if (attribute)
+            map_put(&targets, user, lookup_symbol(&tables, user, op_attr(user, attribute)));
+    }
     for (int i = 0; i < modules.count; i++)
         set_attr(modules.at[i], "sym_name", NULL);
     Symbols symbols = symbols_of(module);

@@ -29,6 +29,25 @@ Op *find_symbol(const Symbols *symbols, const Op *user, const char *attribute)
     return reference->count ? NULL : map_get(&symbols->by_name, reference->text);
 }
 
+static Op *lookup_in(Map *tables, const Op *module, const char *name)
+{
+    const Symbols *symbols = map_get(tables, module);
+    if (!symbols) {
+        Symbols found = symbols_of(module);
+        symbols = arena_copy(&found, sizeof found);
+        map_put(tables, module, symbols);
+    }
+    return map_get(&symbols->by_name, name);
+}
+
+Op *lookup_symbol(Map *tables, const Op *from, Attr *symbol)
+{
+    Op *found = lookup_in(tables, enclosing(from, BUILTIN_MODULE), symbol->text);
+    for (int i = 0; found && i < symbol->count; i++)
+        found = lookup_in(tables, found, symbol->items[i]->text);
+    return found;
+}
+
 const char *add_symbol(Symbols *symbols, Op *op, const char *base)
 {
     const char *name = base = intern_string(base);
