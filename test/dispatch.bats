@@ -62,6 +62,8 @@ END
     echo 'module {}' >empty.mlir
     fails_with 2 'different architectures' ir-emit-c --target avx2,neon empty.mlir
     fails_with 2 'put the most demanding target first' ir-emit-c --target scalar,avx2 empty.mlir
+    fails_with 2 'put the most demanding target first' ir-emit-c --target sse4,avx2 empty.mlir
+    fails_with 2 'cannot list avx2 before avx512' ir-emit-c --target avx2,avx512,scalar empty.mlir
     fails_with 2 'names avx2 twice' ir-emit-c --target avx2,sse4,avx2 empty.mlir
     fails_with 2 "unknown target ''" ir-emit-c --target avx2, empty.mlir
     fails_with 1 'has its own pipeline' ir-compile --print-pipeline --target avx2,scalar empty.mlir

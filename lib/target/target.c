@@ -211,7 +211,8 @@ static const Target *target_list(const char *names, Location location, Diagnosti
     if (!first->fallback)
         return NULL;
     const char *problem = architecture_clash(first, first->fallback);
-    if (!first->intrinsics->detect)
+    bool is_narrower = first->vector_bits < first->fallback->vector_bits;
+    if (!first->intrinsics->detect || (is_narrower && !problem))
         problem = "the first is always chosen; put the most demanding target first";
     if (problem)
         fail(error, location, "cannot list %s before %s: %s", first->name, first->fallback->name,
