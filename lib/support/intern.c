@@ -1,6 +1,7 @@
 #include "support/intern.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #define XXH_INLINE_ALL
@@ -34,6 +35,15 @@ static void grow(void)
     capacity = grown_capacity;
 }
 
+/* A slice of narrow elements may later answer for the widest ones that its size can hold. */
+static bool suits_any_element(const void *bytes, size_t size)
+{
+    size_t alignment = sizeof(uint64_t);
+    while (size % alignment)
+        alignment /= 2;
+    return (uintptr_t)bytes % alignment == 0;
+}
+
 static const void *find_or_add(const void *bytes, size_t size, bool copy)
 {
     if (!size)
@@ -50,6 +60,8 @@ static const void *find_or_add(const void *bytes, size_t size, bool copy)
     }
     if (copy)
         bytes = memcpy((void **)arena_alloc(sizeof(void *) + size + 1) + 1, bytes, size);
+    else if (size && !suits_any_element(bytes, size))
+        bytes = arena_copy(bytes, size);
     entries[slot] = (Entry){bytes, size, hash};
     count++;
     return bytes;
