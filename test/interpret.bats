@@ -141,3 +141,16 @@ vector.print %edge : vector<2xi32>
 END
     [ "$(timeout 20 ir-run updates.mlir)" = '( 1, 0 )' ]
 }
+
+@test "a fixed mask on a scalable vector is refused once their lengths differ" {
+    cat >mask.mlir <<'END'
+func.func @main() {
+  %v = arith.constant dense<1> : vector<[4]xi32>
+  %m = arith.constant dense<true> : vector<4xi1>
+  %r = vector.mask %m { vector.reduction <add>, %v : vector<[4]xi32> into i32 } : vector<4xi1> -> i32
+  vector.print %r : i32
+  return
+}
+END
+    fails_with 1 "mask.mlir:4:*'vector.mask'" ir-run --vscale 4 mask.mlir
+}

@@ -183,14 +183,36 @@ static void pop_frame(Machine *m)
     free(frame);
 }
 
+static bool takes_vector(const Op *op)
+{
+    for (int i = 0; i < op->num_operands; i++)
+        if (is_vector(operand(op, i)->type))
+            return true;
+    return false;
+}
+
+/* Sizes that agree as written need not agree once only some of them are scaled. */
+static void verify_scaled_ops(Machine *m, const Op *function)
+{
+    Ops ops = ops_within(function);
+    for (int i = 0; i < ops.count; i++) {
+        Op *op = ops.at[i];
+        bool names_unscaled_symbol = op->kind == FUNC_CALL || op->kind == ML_PROGRAM_GLOBAL_STORE;
+        if (takes_vector(op) && !names_unscaled_symbol && op->info->verify &&
+            !op->info->verify(op, m->error))
+            longjmp(m->escape, RUN_FAILED);
+    }
+}
+
 /* The copy knows its module, to find symbols there, but the module does not hold it. */
-static Op *with_fixed_vectors(const Machine *m, Op *function)
+static Op *with_fixed_vectors(Machine *m, Op *function)
 {
     if (!has_scalable_vectors(function))
         return function;
     Op *copy = build_clone(builder_at_end(block_create(), function->location), function, NULL);
     copy->block->region = function->block->region;
     fix_vscale(copy, m->options.vscale);
+    verify_scaled_ops(m, copy);
     return copy;
 }
 
