@@ -276,3 +276,41 @@ func.func @f(%m: memref<8xf32>, %at: index) {
 END
     ir-run --native --input random --input 3 offset.mlir | grep -q 'offset = 3 '
 }
+
+@test "bytes stored through one view are seen through a view of another type" {
+    cat >pun.mlir <<'END'
+func.func @pun(%x: f32, %n: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %one = arith.constant 1 : i32
+  %bytes = memref.alloc() : memref<32xi8>
+  %floats = memref.view %bytes[%c0][] : memref<32xi8> to memref<8xf32>
+  %words = memref.view %bytes[%c0][] : memref<32xi8> to memref<8xi32>
+  memref.store %one, %words[%c0] : memref<8xi32>
+  memref.store %x, %floats[%n] : memref<8xf32>
+  %word = memref.load %words[%c0] : memref<8xi32>
+  return %word : i32
+}
+END
+    ir-emit-c pun.mlir --header pun.h -o pun.c
+    cat >caller.c <<'END'
+#include "pun.h"
+int main(void)
+{
+    int32_t word;
+    return pun(2.0f, 0, &word) || word != 0x40000000;
+}
+END
+    cc -O2 -Wall -Wextra -Werror pun.c caller.c -o pun
+    ./pun
+}
+
+@test "an external function may write to its memref, whatever its name starts with" {
+    cat >external.mlir <<'END'
+func.func private @print_into(memref<4xi8>)
+func.func @label(%text: memref<4xi8>) {
+  call @print_into(%text) : (memref<4xi8>) -> ()
+  return
+}
+END
+    ir-emit-c external.mlir | grep -F 'extern void print_into(int8_t *'
+}

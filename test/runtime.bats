@@ -99,3 +99,19 @@ END
     fails_with 1 'is negative' ir-run negative.mlir
     fails_with 1 inconsistent ir-run --native negative.mlir
 }
+
+@test "verifyMemRef compares halves by value" {
+    cat >halves.mlir <<'END'
+func.func private @verifyMemRefF16(tensor<*xf16>, tensor<*xf16>) -> i64
+func.func @main() {
+  %a = arith.constant dense<[0.0, 0x7E00, 0x7E00, 1.0, 2.0]> : tensor<5xf16>
+  %b = arith.constant dense<[-0.0, 0x7E00, 0x7E00, 1.0, 3.0]> : tensor<5xf16>
+  %ua = tensor.cast %a : tensor<5xf16> to tensor<*xf16>
+  %ub = tensor.cast %b : tensor<5xf16> to tensor<*xf16>
+  %errors = call @verifyMemRefF16(%ua, %ub) : (tensor<*xf16>, tensor<*xf16>) -> i64
+  vector.print %errors : i64
+  return
+}
+END
+    prints halves.mlir 3
+}

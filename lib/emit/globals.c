@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "emit/names.h"
+#include "emit/runner.h"
 #include "emit/unit.h"
 #include "support/integer.h"
 #include "support/intern.h"
@@ -68,47 +69,11 @@ void add_global(Unit *unit, const Op *op)
     map_put(&unit->definitions, global->name, text_finish(&text));
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return !strncmp(text, prefix, strlen(prefix));
-}
-
-static bool compares_memrefs(Type *type)
-{
-    return type->num_inputs == 2 && type->num_results == 1 && is_memref(type->signature[0]) &&
-           type->signature[1] == type->signature[0] && type->signature[2] == integer_type(64);
-}
-
-/* The row that defines one of the runner's functions, if `type` is what that has. */
-static const char *runner_row(const char *name, Type *type)
-{
-    Type *first = type->num_inputs ? type->signature[0] : NULL;
-    if (!is_identifier(name))
-        return NULL;
-    if (starts_with(name, "verifyMemRef") && compares_memrefs(type))
-        return row(scalar_rows(type->signature[0]->element), formatted("runner verify %s", name));
-    if (type->num_inputs > 1)
-        return NULL;
-    if (first && is_memref(first)) {
-        const char *form = starts_with(name, "printMemrefShape") ? "shape"
-                           : first->rank == UNRANKED             ? "unranked"
-                                                                 : "ranked";
-        return starts_with(name, "printMemref") && !type->num_results
-                   ? row(scalar_rows(first->element), formatted("runner %s %s", form, name))
-                   : NULL;
-    }
-    if (first && is_scalar(first) && !type->num_results &&
-        strstr(" printF16 printBF16 printF32 printF64 ", formatted(" %s ", name)))
-        return row(scalar_rows(first), formatted("runner scalar %s", name));
-    return row(runtime_rows(),
-               formatted("runner %s %d to %d", name, type->num_inputs, type->num_results));
-}
-
 void add_external(Unit *unit, Callee *callee)
 {
     const Op *op = callee->prepared->op;
     const char *symbol = symbol_name(op);
-    callee->is_runner = runner_row(symbol, op_attr(op, "function_type")->type);
+    callee->is_runner = runner_row(op);
     if (callee->is_runner && !map_get(&unit->taken, symbol)) {
         map_put(&unit->taken, symbol, symbol);
         map_put(&unit->definitions, symbol, scalar_helper(symbol));

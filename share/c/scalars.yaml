@@ -24,6 +24,18 @@ tables:
   any:
     from memory: $0
     to memory: $0
+    load bytes: |
+      ${type} ir_load_${name}(const void *from)
+      {
+          ${type} value;
+          memcpy(&value, from, sizeof value);
+          return value;
+      }
+    store bytes: |
+      void ir_store_${name}(void *to, ${type} value)
+      {
+          memcpy(to, &value, sizeof value);
+      }
     arith.select: "$0 ? $1 : $2"
     print element: ${print}($0)
     print rows: |
@@ -506,6 +518,7 @@ tables:
 
   # Held as their bits, and computed on as float.
   half:
+    agree: fabsf(${value}($0) - ${value}($1)) <= 0
     type: uint16_t
     round: ${nearest}($0)
     nearest: |

@@ -137,20 +137,40 @@ static View writable(Value *memref, View view)
     return view;
 }
 
+/* C lets a compiler reorder accesses of different types, unless they go through memcpy. */
+static const char *load_text(Printer *p, Type *type, const char *element)
+{
+    return p->unit->module.may_pun_types
+               ? APPLY(scalar_rows(type), "load bytes", formatted("&%s", element))
+               : element;
+}
+
+static void print_element_store(Printer *p, const View *view, Type *type, const char *element,
+                                const char *text)
+{
+    if (p->unit->module.may_pun_types)
+        print_statement(p, "%s;",
+                        APPLY(scalar_rows(type), "store bytes", formatted("&%s", element), text));
+    else
+        print_assignment(p, view->is_array ? view->pointer : NULL, element, text);
+}
+
 static void print_load(Printer *p, const Op *op)
 {
     View view = view_of(p, operand(op, 0));
     const char *element = element_text(p, &view, indices_from(p, op, 1, view.sizes.count));
-    define_value(p, result(op, 0), APPLY(scalar_rows(result(op, 0)->type), "from memory", element));
+    Type *type = result(op, 0)->type;
+    define_value(p, result(op, 0),
+                 APPLY(scalar_rows(type), "from memory", load_text(p, type, element)));
 }
 
 static void print_store(Printer *p, const Op *op)
 {
     View view = writable(operand(op, 1), view_of(p, operand(op, 1)));
     const char *element = element_text(p, &view, indices_from(p, op, 2, view.sizes.count));
-    print_assignment(
-        p, view.is_array ? view.pointer : NULL, element,
-        APPLY(scalar_rows(operand(op, 0)->type), "to memory", text_of(p, operand(op, 0))));
+    Type *type = operand(op, 0)->type;
+    print_element_store(p, &view, type, element,
+                        APPLY(scalar_rows(type), "to memory", text_of(p, operand(op, 0))));
 }
 
 /* A vector whose elements are not adjacent goes through an array, a lane at a time. */

@@ -55,6 +55,15 @@ static bool lower_to_memrefs(Op *module, const Context *context, Diagnostic *err
     return true;
 }
 
+static bool views_bytes_as_several_types(const Op *module)
+{
+    Ops views = ops_of_kind(module, MEMREF_VIEW);
+    for (int i = 1; i < views.count; i++)
+        if (result(views.at[i], 0)->type->element != result(views.at[0], 0)->type->element)
+            return true;
+    return false;
+}
+
 static bool returns_memrefs(const Op *function)
 {
     return has_memref(function_results(op_attr(function, "function_type")->type));
@@ -232,6 +241,8 @@ bool prepare_module(Op *module, const Target *target, FpMode fp, PreparedModule 
     if (!lower_to_memrefs(module, &(Context){.target = target, .fp = fp}, error))
         return false;
     drop_unused_symbols(module, is_entry_point);
+    /* Asked before the workspace is planned: its views overlap only at different times. */
+    bool may_pun_types = views_bytes_as_several_types(module);
     if (!settle_all(&self))
         return false;
     drop_unused_symbols(module, is_definition);
@@ -240,5 +251,6 @@ bool prepare_module(Op *module, const Target *target, FpMode fp, PreparedModule 
         join_pair_products(target, functions.at[i]);
     normalize_module(module);
     *prepared = collect(&self);
+    prepared->may_pun_types = may_pun_types;
     return true;
 }

@@ -80,7 +80,8 @@ typedef struct {
 typedef struct {
     VEC(PreparedFunction *) functions; /* all, queries included, in the module's order */
     VEC(Entry) entries;
-    Map by_name; /* from an interned sym_name to its PreparedFunction */
+    Map by_name;        /* from an interned sym_name to its PreparedFunction */
+    bool may_pun_types; /* what is stored as one type may be loaded as another */
 } PreparedModule;
 
 /* Edits `module`, and leaves it normalized. */

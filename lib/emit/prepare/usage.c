@@ -1,8 +1,7 @@
 /* Follows buffers through their views and into callees. */
-#include <string.h>
-
 #include "analysis/effects.h"
 #include "emit/prepare/preparer.h"
+#include "emit/runner.h"
 #include "emit/weights.h"
 
 bool has_memref(Types types)
@@ -56,12 +55,12 @@ Usage usage_of(const Preparer *self, Value *memref)
     return usage;
 }
 
-/* Of an external function only the type is known, and that the runner's `print*` only read. */
+/* Of an external function only the type is known, and that the runner's only read. */
 static Usage assumed_usage(const Function *function)
 {
     const Op *op = function->prepared.op;
     return (Usage){.escapes = has_memref(function_results(function->written_type)),
-                   .is_written = strncmp(symbol_name(op), "print", strlen("print")) != 0};
+                   .is_written = !runner_row(op)};
 }
 
 void summarize_arguments(const Preparer *self, Function *function)
