@@ -64,3 +64,14 @@ END
     command -v dot >/dev/null || skip "graphviz is not installed"
     dot -Tsvg graph.dot 2>&1 | grep -F '>@a&quot;];\N&amp;lt;\0A\FF<'
 }
+
+@test "a long chain of tensor writes is one buffer, and takes linear time" {
+    awk 'BEGIN {
+        print "func.func @f(%t0: tensor<64xf32>, %v: f32, %i: index) -> tensor<64xf32> {"
+        for (n = 0; n < 100000; n++)
+            print "%t" n + 1 " = tensor.insert %v into %t" n "[%i] : tensor<64xf32>"
+        print "return %t" n " : tensor<64xf32> }"
+    }' >chain.mlir
+    (ulimit -t 15 && ir-explain chain.mlir >outline)
+    grep '^@f; touches 256 B' outline
+}

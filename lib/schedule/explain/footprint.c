@@ -62,6 +62,18 @@ static Value *earlier_version(const Value *value)
     return destination_of(value);
 }
 
+/* Remembered, since each write of a long chain would otherwise walk all of it. */
+static Value *first_version(Footprints *self, Value *value)
+{
+    Value *first = value;
+    for (Value *earlier; (earlier = earlier_version(first));) {
+        Value *known = map_get(&self->first_versions, first);
+        first = known ? known : earlier;
+    }
+    map_put(&self->first_versions, value, first);
+    return first;
+}
+
 static Slice within_source(const Op *slicing, Slice box)
 {
     Slice outer = slice_of(slicing);
@@ -76,16 +88,14 @@ static Slice within_source(const Op *slicing, Slice box)
     return slice_compose(outer, inner);
 }
 
-static Value *trace_to_root(Value *value, Slice *box)
+static Value *trace_to_root(Footprints *self, Value *value, Slice *box)
 {
-    for (Value *earlier;; value = earlier) {
-        if (defined_by(value, TENSOR_EXTRACT_SLICE) || defined_by(value, MEMREF_SUBVIEW)) {
-            *box = within_source(value->op, *box);
-            earlier = operand(value->op, 0);
-        } else if (!(earlier = earlier_version(value))) {
-            return value;
-        }
+    value = first_version(self, value);
+    while (defined_by(value, TENSOR_EXTRACT_SLICE) || defined_by(value, MEMREF_SUBVIEW)) {
+        *box = within_source(value->op, *box);
+        value = first_version(self, operand(value->op, 0));
     }
+    return value;
 }
 
 /* Inner loops start anew, since their bounds may follow the counter that moves. */
@@ -105,7 +115,7 @@ static void measure_moves(const Footprints *self, Access *access, Slice box, int
 static void add_box(Footprints *self, Value *value, Slice box)
 {
     Access *access = NEW(Access);
-    access->root = trace_to_root(value, &box);
+    access->root = trace_to_root(self, value, &box);
     access->depth = self->counters.count;
     access->trips = NEW_ARRAY(double, access->depth);
     for (int dim = 0; dim < box.sizes.count; dim++)

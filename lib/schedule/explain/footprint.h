@@ -9,6 +9,7 @@ typedef struct {
     Numbers *numbers;
     Counters counters; /* of the loops that are open, outermost first */
     VEC(Access *) accesses;
+    Map first_versions; /* from a value to the earliest one with the same memory and shape */
 } Footprints;
 
 /* Binds the index to its first value until the matching `close_counter`. */
