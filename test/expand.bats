@@ -81,6 +81,21 @@ EOF
     [ "$output" = "( 2, 3, 9 )" ]
 }
 
+@test "a pad stops at a negative operand that is constant, as the interpreter does" {
+    cat >negative.mlir <<'EOF'
+func.func @f(%t: tensor<4xi32>, %v: i32) -> tensor<?xi32> {
+  %n = arith.constant -1 : index
+  %p = tensor.pad %t low[%n] high[2] {
+  ^bb0(%i: index):
+    tensor.yield %v : i32
+  } : tensor<4xi32> to tensor<?xi32>
+  return %p : tensor<?xi32>
+}
+EOF
+    fails_with 1 'is negative' ir-run negative.mlir
+    fails_with 1 inconsistent ir-run --native negative.mlir
+}
+
 @test "a pad of an empty tensor that is used again" {
     local E='tensor<0xf32>'
     cat >in.mlir <<END

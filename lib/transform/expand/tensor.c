@@ -196,12 +196,12 @@ bool pad_crops(const Op *pad)
            has_negative_constant(mixed_list(pad, "static_high", segment_start(pad, 2)));
 }
 
-static void check_amounts(Op *pad, Exprs amounts)
+/* Only an amount that is written as a number may crop. An operand may not, even a constant one. */
+static void check_amounts(Op *pad)
 {
-    for (int i = 0; i < amounts.count; i++)
-        if (!expr_is_constant(amounts.at[i]))
-            build_at_most_check(builder_before(pad), expr_constant(0), amounts.at[i],
-                                "the padding is negative");
+    for (int i = 1; i < pad->num_operands; i++)
+        build_at_most_check(builder_before(pad), expr_constant(0), index_of(operand(pad, i)),
+                            "the padding is negative");
 }
 
 /* With no reader left after the pad, its source can be computed in place, inside the border. */
@@ -233,8 +233,7 @@ Value *expand_pad(Op *pad)
         if (type->shape[i] == DYNAMIC)
             sizes.at[i] = expr_add(expr_add(low.at[i], high.at[i]), extent_of(source, i));
 
-    check_amounts(pad, low);
-    check_amounts(pad, high);
+    check_amounts(pad);
     bool crops = pad_crops(pad);
     if (!crops && fills_all(source, sizes)) {
         if (!op_attr(pad, "nofold"))
