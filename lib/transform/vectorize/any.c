@@ -84,11 +84,12 @@ static void vectorize_each(const Context *context, Ops ops, const Op *like, Vect
 static void build_in_destination(Value *tile)
 {
     Op *insert = sole_user(tile);
+    if (!insert || insert->kind != TENSOR_INSERT_SLICE || operand(insert, 0) != tile)
+        return;
     Value *fresh = tile;
     while (destination_of(fresh))
         fresh = destination_of(fresh);
-    if (!insert || insert->kind != TENSOR_INSERT_SLICE || operand(insert, 0) != tile ||
-        !defined_by(fresh, TENSOR_EMPTY) || !sole_user(fresh) ||
+    if (!defined_by(fresh, TENSOR_EMPTY) || !sole_user(fresh) ||
         fresh->op->block != insert->block || !is_available_at(operand(insert, 1), fresh->op))
         return;
     Slice slice = slice_of(insert);
