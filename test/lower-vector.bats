@@ -320,3 +320,16 @@ func.func @f(%a: memref<4xf32>, %pad: f32) -> vector<8xf32> {
 EOF
     refuses 'negative index' in.mlir f transfer_read split-transfer
 }
+
+@test "a scalable write that fits only at the least vscale keeps its bound" {
+    cat >k.mlir <<'EOF'
+func.func @f(%m: memref<6xf32>, %x: f32) {
+  %c0 = arith.constant 0 : index
+  %v = vector.broadcast %x : f32 to vector<[4]xf32>
+  vector.transfer_write %v, %m[%c0] : vector<[4]xf32>, memref<6xf32>
+  return
+}
+EOF
+    ir-lower-vector --do transfer k.mlir -o out.mlir
+    assert_same_results k.mlir out.mlir --vscale 2
+}

@@ -100,3 +100,12 @@ is_refused() {
     ir-compile -c long.yaml --print-pipeline f.mlir >pipe.sh
     fails_with 1 'nothing matches' sh pipe.sh
 }
+
+@test "a key with Unicode's line breaks and controls survives being written as a flag" {
+    echo 'func.func @f() { return }' >f.mlir
+    for escape in '\N' '\L' '\P' '\x81' '\uFFFE'; do
+        printf -- '- tile: {attrs: {"a%sb": 1}}\n' "$escape" >odd.yaml
+        ir-compile -c odd.yaml --print-pipeline f.mlir >pipe.sh
+        fails_with 1 'nothing matches' sh pipe.sh
+    done
+}

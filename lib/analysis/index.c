@@ -121,7 +121,19 @@ Value *destination_of(const Value *value)
     }
 }
 
-static bool has_extents_of(Value *value, Value *other)
+Value *earlier_version(const Value *value)
+{
+    Op *owner = value->op ? value->op : block_owner(value->block);
+    if (owner->kind == SCF_FOR)
+        return for_init(owner, value->op ? value->index : value->index - 1);
+    if (owner->kind == SCF_FORALL && !value->op)
+        return operand(owner, owner->num_operands - value->block->arguments.count + value->index);
+    if (owner->kind == TENSOR_CAST || owner->kind == MEMREF_CAST)
+        return operand(owner, 0)->type->rank == value->type->rank ? operand(owner, 0) : NULL;
+    return destination_of(value);
+}
+
+bool has_extents_of(Value *value, Value *other)
 {
     for (int dim = 0; value->type->rank == other->type->rank && dim < value->type->rank; dim++)
         if (extent_of(value, dim) != extent_of(other, dim))

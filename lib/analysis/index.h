@@ -27,3 +27,6 @@ bool range_of_index(const Value *value, IndexRange *range);
 
 /* The tensor that `value` is an updated version of (an init, the target of an insert), or NULL. */
 Value *destination_of(const Value *value);
+/* The same through loops and casts too: the value whose memory this one has, or NULL. */
+Value *earlier_version(const Value *value);
+bool has_extents_of(Value *value, Value *other);

@@ -277,6 +277,17 @@ Yaml *yaml_get(const Yaml *map, const char *key)
     return NULL;
 }
 
+/* The character at `c`, if it is past ASCII and YAML takes it for a line break or forbids it. */
+static int special_character(const unsigned char *c)
+{
+    if (c[0] == 0xC2 && c[1] >= 0x80 && c[1] < 0xA0)
+        return c[1];
+    int code = (c[0] & 0xF0) == 0xE0 && c[1] && c[2]
+                   ? (c[0] & 0x0F) << 12 | (c[1] & 0x3F) << 6 | (c[2] & 0x3F)
+                   : 0;
+    return code == 0x2028 || code == 0x2029 || code == 0xFEFF || code >= 0xFFFE ? code : 0;
+}
+
 static void write_scalar(Text *out, const char *text)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyz0123456789_.-";
@@ -286,10 +297,15 @@ static void write_scalar(Text *out, const char *text)
     }
     text_char(out, '"');
     for (const char *c = text; *c; c++) {
-        if ((unsigned char)*c < ' ' || *c == '\x7F')
+        int special = special_character((const unsigned char *)c);
+        if (special) {
+            text_printf(out, "\\u%04x", special);
+            c += special > 0xFF ? 2 : 1;
+        } else if ((unsigned char)*c < ' ' || *c == '\x7F') {
             text_printf(out, "\\x%02x", *c);
-        else
+        } else {
             text_printf(out, "%s%c", *c == '"' || *c == '\\' ? "\\" : "", *c);
+        }
     }
     text_char(out, '"');
 }

@@ -204,7 +204,10 @@ static void print_strided_access(Printer *p, const Op *op, const Access *access,
         Rows *masks = register_of(target, operand(op, access->mask)->type);
         code_open(&p->code, formatted("if (%s)", APPLY(masks, "lane", mask, lane)));
     }
-    print_statement(p, "%s = %s;", access->value < 0 ? near : far, access->value < 0 ? far : near);
+    if (access->value < 0)
+        print_statement(p, "%s = %s;", near, load_text(p, type->element, far));
+    else
+        print_element_store(p, &(View){0}, type->element, far, near);
     if (mask)
         code_close(&p->code);
     code_close(&p->code);

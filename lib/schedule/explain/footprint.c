@@ -49,19 +49,6 @@ void close_counter(Footprints *self)
     self->counters.count--;
 }
 
-/* The value whose memory this one has, in the same shape; or NULL. */
-static Value *earlier_version(const Value *value)
-{
-    Op *owner = value->op ? value->op : block_owner(value->block);
-    if (owner->kind == SCF_FOR)
-        return for_init(owner, value->op ? value->index : value->index - 1);
-    if (owner->kind == SCF_FORALL && !value->op)
-        return operand(owner, owner->num_operands - value->block->arguments.count + value->index);
-    if (owner->kind == TENSOR_CAST || owner->kind == MEMREF_CAST)
-        return operand(owner, 0)->type->rank == value->type->rank ? operand(owner, 0) : NULL;
-    return destination_of(value);
-}
-
 /* Remembered, since each write of a long chain would otherwise walk all of it. */
 static Value *first_version(Footprints *self, Value *value)
 {

@@ -122,14 +122,6 @@ static bool is_used_after(const Value *value, const Op *point)
     return false;
 }
 
-static bool have_same_sizes(Value *a, Value *b)
-{
-    for (int i = 0; a->type->rank == b->type->rank && i < a->type->rank; i++)
-        if (extent_of(a, i) != extent_of(b, i))
-            return false;
-    return a->type->rank == b->type->rank;
-}
-
 /* The tensor.empty that `source` is computed in, if `point` is the last to need any stage of it. */
 static Op *find_origin(Value *source, const Op *point, uint64_t seen)
 {
@@ -139,7 +131,7 @@ static Op *find_origin(Value *source, const Op *point, uint64_t seen)
             return NULL;
         op->mark = seen;
         if (op->kind == TENSOR_EMPTY)
-            return value != source && have_same_sizes(value, source) ? op : NULL;
+            return value != source && has_extents_of(value, source) ? op : NULL;
         value = op->kind == SCF_FOR       ? for_init(op, value->index)
                 : op->kind == TENSOR_CAST ? operand(op, 0)
                                           : destination_of(value);
@@ -194,7 +186,7 @@ static void compute_in_carried(Bufferizer *self, Op *loop, uint64_t seen)
 {
     for (int i = 0; i < loop->num_results; i++) {
         Value *carried = for_carried(loop, i), *next = for_yielded(loop, i);
-        if (!is_tensor(carried->type) || !have_same_sizes(carried, next))
+        if (!is_tensor(carried->type) || !has_extents_of(carried, next))
             continue;
         Op *empty = find_origin(next, op_body(loop)->last, seen);
         if (!empty)
@@ -253,7 +245,7 @@ static Use *first_update(Value *value)
 {
     for (int i = 0; i < MAX_SKIPPED_INSERTIONS && value->op; i++) {
         Use *use = destination_use(value->op, value->index);
-        if (!use || !have_same_sizes(use->value, value))
+        if (!use || !has_extents_of(use->value, value))
             return NULL;
         if (defined_by(use->value, TENSOR_EMPTY))
             return use;

@@ -8,23 +8,10 @@
  */
 #include "dialect/arith/build.h"
 #include "dialect/memref/layout.h"
-#include "dialect/scf/build.h"
 #include "transform/common/build_index.h"
 #include "transform/common/reshapes.h"
 #include "transform/common/transfers.h"
 #include "transform/lower_vector/pieces.h"
-
-/* The tensor in whose buffer this one will lie, or NULL. */
-static Value *holder_of(Value *tensor)
-{
-    Op *owner = tensor->op ? tensor->op : value_block(tensor)->region->op;
-    if (owner->kind == SCF_FOR)
-        return for_init(owner, tensor->index - !tensor->op);
-    if (owner->kind == SCF_FORALL && !tensor->op)
-        return destination_of(result(
-            owner, tensor->index - (value_block(tensor)->arguments.count - owner->num_results)));
-    return defined_by(tensor, TENSOR_EXTRACT_SLICE) ? operand(owner, 0) : destination_of(tensor);
-}
 
 static bool keeps_rows_adjacent(const Op *slice)
 {
@@ -39,20 +26,21 @@ static bool keeps_rows_adjacent(const Op *slice)
 static bool has_adjacent_rows(Value *base)
 {
     enum { MAX_HOLDERS = 64 };
-    Layout layout;
-    int rank = base->type->rank;
-    if (is_memref(base->type))
-        return find_layout(base->type, &layout) && LAST(layout.strides) == 1 &&
-               layout.strides.at[rank - 2] == base->type->shape[rank - 1];
-    for (int i = 0; i < MAX_HOLDERS && !base->type->layout; i++) {
-        if (defined_by(base, TENSOR_EXTRACT_SLICE) && !keeps_rows_adjacent(base->op))
+    for (int i = 0; i < MAX_HOLDERS && is_tensor(base->type) && !base->type->layout; i++) {
+        bool is_slice = defined_by(base, TENSOR_EXTRACT_SLICE);
+        if (is_slice && !keeps_rows_adjacent(base->op))
             return false;
-        Value *holder = holder_of(base);
+        Value *holder = is_slice || defined_by(base, BUFFERIZATION_TO_TENSOR)
+                            ? operand(base->op, 0)
+                            : earlier_version(base);
         if (!holder)
             return !base->op || base->op->kind == TENSOR_EMPTY || constant_of(base);
         base = holder;
     }
-    return false;
+    Layout layout;
+    int rank = base->type->rank;
+    return is_memref(base->type) && rank >= 2 && find_layout(base->type, &layout) &&
+           LAST(layout.strides) == 1 && layout.strides.at[rank - 2] == base->type->shape[rank - 1];
 }
 
 /* Each halving takes a shuffle for each register, and an odd rest one for each pair of them. */
