@@ -334,4 +334,6 @@ func.func @f(%a: tensor<1xi32>, %b: tensor<1xi32>, %sum: tensor<i32>) -> tensor<
 }
 EOF
     transforms back.mlir ir-tile --do reduction-forall --num-threads 3
+    transforms back.mlir ir-tile --do reduction-forall --num-threads 3 --sizes 2
+    transforms back.mlir ir-tile --do forall --sizes 2
 }

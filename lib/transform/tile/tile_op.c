@@ -96,9 +96,12 @@ static Expr *extreme(Sum position, Tile tile, bool highest)
     Expr *found = expr_constant(0);
     for (int i = 0; i < position.terms.count; i++) {
         Term term = position.terms.at[i];
-        if (term.atom->kind == EXPR_DIM && (term.factor > 0) == highest)
-            found = expr_add(
-                found, expr_times(expr_plus(tile.sizes.at[term.atom->number], -1), term.factor));
+        if (term.atom->kind != EXPR_DIM || (term.factor > 0) != highest)
+            continue;
+        /* The lowest enters the tile's map, which cannot hold a size that only may be 1. */
+        Expr *size = tile.sizes.at[term.atom->number];
+        if (term.factor > 0 || !is_at_most(size, expr_constant(1)))
+            found = expr_add(found, expr_times(expr_plus(size, -1), term.factor));
     }
     return found;
 }
