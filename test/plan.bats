@@ -216,3 +216,17 @@ EOF
         transforms k.mlir ir-compile --print-ir --target small.yaml
     done
 }
+
+@test "a window is not taken as dot products, whose totals each tap would pay for" {
+    kernel conv 55 95 51 3 1 >k.mlir
+    ir-schedule --target avx512 k.mlir >plan.yaml
+    [ "$(count lane-dim plan.yaml)" -eq 0 ]
+}
+
+@test "the products of Winograd's method and of im2col fit the registers" {
+    kernel conv 30 64 64 3 1 | ir-compile --target avx512 --fp fast --print-ir | ir-explain >outline
+    ir-compile --target avx512 -c "$root/examples/im2col.yaml" --print-ir "$root/examples/conv.mlir" |
+        ir-explain >>outline
+    [ "$(count 'for %k:.* registers' outline)" -ge 2 ]
+    [ "$(count 'for %k:.* spill' outline)" -eq 0 ]
+}

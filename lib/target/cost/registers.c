@@ -86,8 +86,12 @@ static double tile_cycles(const Grid *grid, int64_t rows, int64_t columns)
     if (accumulators < 1.5 * (double)(target->fma_latency * target->fma_per_cycle))
         step *= 1.06;
     step += load_weight * (loads + (double)columns * (is_ragged ? 3 : 1)) + trip_cycles;
-    return step * (double)grid->steps +
-           (sums_lanes ? (double)rows * totalling_cycles(p, columns) : accumulators) + entry_cycles;
+    if (!sums_lanes)
+        return step * (double)grid->steps + accumulators + entry_cycles;
+    /* Each run along the lanes ends in its totals, and a ragged one in a step that is not fused. */
+    double ending = (double)rows * totalling_cycles(p, columns) + (is_ragged ? step : 0);
+    int64_t runs = points_along(p->extents, p->sequential & ~loop_bit(p->plan.lane_loop));
+    return step * (double)grid->steps + (double)runs * (ending + entry_cycles);
 }
 
 static bool is_dynamic(const Grid *grid, int loop)

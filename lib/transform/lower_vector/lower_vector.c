@@ -234,9 +234,9 @@ void lower_vectors(const Context *context, Op *function)
         return;
     remove_odd_ops(context, function);
     hoist_accumulators(context, function);
-    flatten_short_rows(context->target, function);
-    separate_splats(function);
     Lowering self = {.context = context};
+    flatten_short_rows(&self, function);
+    separate_splats(function);
     Ops uncut = ops_within(function);
     bool is_cut = group_vectors(&self, uncut);
     if (is_cut) {

@@ -95,8 +95,6 @@ void set_piece(Lowering *self, const Value *vector, Ints position, int64_t count
 
 static bool is_updated(const Value *tensor)
 {
-    if (defined_by(tensor, TENSOR_COLLAPSE_SHAPE))
-        return true; /* perhaps, under its other shape */
     FOR_USES (use, tensor) {
         int kind = use->user->kind;
         if (kind != VECTOR_TRANSFER_READ && kind != TENSOR_EXTRACT &&
@@ -114,6 +112,13 @@ static bool writes_memory(const Block *block)
     return false;
 }
 
+enum { UNASKED, UNWRITTEN, WRITTEN };
+
+void keep_reads_in_place(Lowering *self, const Value *tensor)
+{
+    map_put_int(&self->facts, tensor, WRITTEN);
+}
+
 /* A late read of a memref would be wrong, and one of a tensor would force a copy. */
 static bool must_stay(Lowering *self, const Op *op)
 {
@@ -121,10 +126,11 @@ static bool must_stay(Lowering *self, const Op *op)
         return !is_speculatable(op);
     bool on_tensor = is_tensor(operand(op, 0)->type);
     const void *subject = on_tensor ? (const void *)operand(op, 0) : op->block;
-    if (!map_get_int(&self->facts, subject))
-        map_put_int(&self->facts, subject,
-                    1 + (on_tensor ? is_updated(operand(op, 0)) : writes_memory(op->block)));
-    return map_get_int(&self->facts, subject) == 2;
+    if (map_get_int(&self->facts, subject) == UNASKED) {
+        bool is_written = on_tensor ? is_updated(operand(op, 0)) : writes_memory(op->block);
+        map_put_int(&self->facts, subject, is_written ? WRITTEN : UNWRITTEN);
+    }
+    return map_get_int(&self->facts, subject) == WRITTEN;
 }
 
 Builder *place_for(Lowering *self, const Value *vector)

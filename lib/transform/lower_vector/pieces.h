@@ -26,7 +26,7 @@ typedef struct {
 } Split;
 
 void remove_odd_ops(const Context *context, Op *function);
-void flatten_short_rows(const Target *target, Op *function);
+void flatten_short_rows(Lowering *self, Op *function);
 /* Gives each user its own copy: a shared zero would make one group of all the accumulators. */
 void separate_splats(Op *function);
 /* Finds the groups, and returns whether any needs lowering. */
@@ -41,6 +41,8 @@ Value *piece(Lowering *self, Value *vector, Ints position, int64_t count);
 /* The same along any dim, or one element repeated if `dim` is -1. */
 Value *piece_along(Lowering *self, Value *vector, Ints position, int dim, int64_t count);
 void set_piece(Lowering *self, const Value *vector, Ints position, int64_t count, Value *value);
+/* For a view of a tensor that may be updated under its other shape. */
+void keep_reads_in_place(Lowering *self, const Value *tensor);
 /* Where to build the pieces of `vector`: as late as is right for the current user. */
 Builder *place_for(Lowering *self, const Value *vector);
 

@@ -154,12 +154,13 @@ static Transfer build_register(Builder *at, const Transfer *block, Value *flat, 
                       .type = vector_type(INTS(lanes), block->type->element)};
 }
 
-static void read_as_run(Op *read)
+static void read_as_run(Lowering *self, Op *read)
 {
     Transfer block = transfer_of(read);
     Builder *at = builder_before(read);
     Value *flat =
         build_collapse_shape(at, block.base, groups_from(block.indices.count - 2, block.base));
+    keep_reads_in_place(self, flat);
     Values run = ZEROED(Values, (int)LAST(shape_of(block.type)));
     for (int i = 0; i < run.count; i++)
         run.at[i] = build_transfer_read(at, build_register(at, &block, flat, i));
@@ -212,7 +213,7 @@ static bool is_turned(const Op *transfer)
     return true;
 }
 
-void flatten_short_rows(const Target *target, Op *function)
+void flatten_short_rows(Lowering *self, Op *function)
 {
     Ops ops = ops_within(function), chosen = {0};
     /* All are judged first, since a rewritten write hides where its result lies. */
@@ -220,9 +221,12 @@ void flatten_short_rows(const Target *target, Op *function)
         if (!is_transfer(ops.at[i]))
             continue;
         Transfer block = transfer_of(ops.at[i]);
-        if (is_block_of_short_rows(target, &block) && is_turned(ops.at[i]))
+        if (is_block_of_short_rows(self->context->target, &block) && is_turned(ops.at[i]))
             PUSH(chosen, ops.at[i]);
     }
     for (int i = 0; i < chosen.count; i++)
-        (chosen.at[i]->kind == VECTOR_TRANSFER_READ ? read_as_run : write_as_run)(chosen.at[i]);
+        if (chosen.at[i]->kind == VECTOR_TRANSFER_READ)
+            read_as_run(self, chosen.at[i]);
+        else
+            write_as_run(chosen.at[i]);
 }
