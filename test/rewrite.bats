@@ -241,3 +241,13 @@ END
     ir-rewrite --do pad-to-insert in.mlir -o out.mlir
     [ "$(ops f)" = "generic extract" ]
 }
+
+@test "unit-dims takes no slice of an operand without elements" {
+    cat >empty.mlir <<'EOF'
+func.func @f(%a: tensor<1x0xf32>, %b: tensor<1x0xf32>) -> tensor<1x0xf32> {
+  %r = linalg.exp ins(%a : tensor<1x0xf32>) outs(%b : tensor<1x0xf32>) -> tensor<1x0xf32>
+  return %r : tensor<1x0xf32>
+}
+EOF
+    fails_with 1 'has no elements' ir-rewrite --do unit-dims --via slices --op linalg.exp empty.mlir
+}

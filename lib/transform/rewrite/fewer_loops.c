@@ -225,6 +225,8 @@ bool drop_unit_dims(Op *op, bool via_slices, Op **made, Diagnostic *why)
         PUSH(how, without_unit_dims(&s, i, point, count));
         LAST(how).is_sliced |= via_slices && LAST(how).kept.count < s.maps.at[i]->count;
         changes |= LAST(how).map != s.maps.at[i];
+        if (LAST(how).is_sliced && ints_find(shape_of(operand(op, i)->type), 0) >= 0)
+            return refuse(why, op, "operand %d has no elements, and so no slice", i);
         if (!fits_inside(LAST(how).part, operand(op, i)->type))
             return refuse(why, op, "operand %d is too small for the loops that index it", i);
     }
