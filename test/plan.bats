@@ -230,3 +230,12 @@ EOF
     [ "$(count 'for %k:.* registers' outline)" -ge 2 ]
     [ "$(count 'for %k:.* spill' outline)" -eq 0 ]
 }
+
+@test "the next panel of a large factor is prefetched, and none of a small one" {
+    printf 'extends: avx2\nl1-bytes: 1024\nl2-bytes: 16384\n' >small.yaml
+    kernel gemm 25 203 37 >k.mlir
+    transforms k.mlir ir-compile --print-ir --target small.yaml
+    grep -q memref.prefetch out.mlir
+    ir-compile --print-ir --target avx2 k.mlir -o out.mlir
+    [ "$(count memref.prefetch out.mlir)" -eq 0 ]
+}

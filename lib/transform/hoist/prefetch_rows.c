@@ -37,16 +37,20 @@ static bool is_argument_over(const Value *tensor, int64_t bytes)
            element_count(type) > bytes / storage_bytes(type->element);
 }
 
-/* How many elements further the position lies on the loop's next trip; 0 if that varies. */
-static int64_t stride_in(const Op *loop, Expr *position)
+/* How far the position moves on each trip of the loop, whatever the loops inside it do; or 0. */
+static int64_t shift_in(const Op *loop, Expr *position)
 {
     Expr *index = expr_value(for_index(loop));
-    Expr *stride = expr_sub(
-        expr_replace(position, index, expr_add(index, index_of(for_step(loop)))), position);
-    return expr_is_constant(stride) &&
-                   is_invariant_in(expr_replace(position, index, expr_constant(0)), loop)
-               ? stride->number
-               : 0;
+    Expr *shift = expr_sub(expr_replace(position, index, expr_add(index, index_of(for_step(loop)))),
+                           position);
+    return expr_is_constant(shift) ? shift->number : 0;
+}
+
+/* The same, if nothing else in the loop moves it. */
+static int64_t stride_in(const Op *loop, Expr *position)
+{
+    Expr *rest = expr_replace(position, expr_value(for_index(loop)), expr_constant(0));
+    return is_invariant_in(rest, loop) ? shift_in(loop, position) : 0;
 }
 
 /* The pass reads an argument that is too large for the cache, a block further on each trip. */
@@ -97,40 +101,88 @@ static bool is_read_once(const Sweep *read)
     return true;
 }
 
-/* Of the reads of one argument in a loop, the last in memory is the one that meets new lines. */
-static bool prefetch_streams(const Target *target, Op *loop, Map *buffers)
+/*
+ * Of the reads of one large argument in a loop, the last in memory is the one that meets new lines.
+ * Its size is that of them all.
+ */
+static Sweeps leading_reads(const Target *target, Op *loop)
 {
-    enum { BYTES_AHEAD = 2048 };
     Sweeps leaders = {0};
-    Map counts = {0};
     FOR_OPS (op, op_body(loop)) {
         if (op->kind != VECTOR_TRANSFER_READ || !is_argument_over(operand(op, 0), target->l2_bytes))
             continue;
         Sweep read = sweep_of(op);
-        if (!map_get_int(&counts, read.tensor))
+        int i = 0;
+        while (i < leaders.count && leaders.at[i].tensor != read.tensor)
+            i++;
+        if (i == leaders.count)
             PUSH(leaders, read);
-        map_put_int(&counts, read.tensor,
-                    map_get_int(&counts, read.tensor) + element_count(result(op, 0)->type));
-        for (int i = 0; i < leaders.count; i++) {
-            Expr *lead = expr_sub(read.start, leaders.at[i].start);
-            if (leaders.at[i].tensor == read.tensor && expr_is_constant(lead) && lead->number > 0)
-                leaders.at[i].start = read.start;
-        }
+        leaders.at[i].size += element_count(result(op, 0)->type);
+        Expr *lead = expr_sub(read.start, leaders.at[i].start);
+        if (expr_is_constant(lead) && lead->number > 0)
+            leaders.at[i].start = read.start;
     }
+    return leaders;
+}
+
+static void prefetch_ahead(Map *buffers, const Sweep *read, Expr *distance, Locality locality)
+{
+    build_prefetch(builder_before(read->read), flat_buffer(buffers, read->tensor),
+                   EXPRS(expr_add(read->start, distance)), locality);
+}
+
+static bool prefetch_stream(const Sweep *read, Map *buffers)
+{
+    enum { BYTES_AHEAD = 2048 };
+    int64_t stride = stride_in(op_parent(read->read), read->start),
+            element = storage_bytes(read->tensor->type->element);
+    if (stride * element < LINE_BYTES || stride != read->size || stride * element > BYTES_AHEAD ||
+        !is_read_once(read))
+        return false;
+    for (int64_t offset = 0; offset < stride; offset += LINE_BYTES / element)
+        prefetch_ahead(buffers, read, expr_constant(BYTES_AHEAD / element + offset),
+                       PREFETCH_TO_L1);
+    return true;
+}
+
+/*
+ * A product reads a panel of a few columns once from memory, where no hardware prefetcher follows
+ * it down the rows, and then again for each tile. Each pass fetches some columns of the next panel.
+ */
+static bool prefetch_panel(const Target *target, Sweep read, Map *buffers)
+{
+    enum { FEWEST_PASSES = 3, MOST_PASSES = 32 };
+    Op *loop = op_parent(read.read);
+    int64_t element = storage_bytes(read.tensor->type->element), bytes = read.size * element;
+    if (shift_in(loop, read.start) <= read.size)
+        return false;
+    for (; static_trips(loop) && shift_in(loop, read.start); loop = op_parent(loop))
+        bytes = ints_product(INTS(bytes, static_trips(loop)));
+    for (; static_trips(loop) && read.trips <= MOST_PASSES &&
+           !expr_contains(read.start, expr_value(for_index(loop)));
+         loop = op_parent(loop))
+        add_loop(&read, loop);
+    int64_t shift = static_trips(loop) > 1 ? shift_in(loop, read.start) : 0;
+    if (shift <= 0 || read.trips < FEWEST_PASSES || read.trips > MOST_PASSES ||
+        bytes > target->l2_bytes / 4)
+        return false;
+    int64_t per_line = LINE_BYTES / element, per_pass = ceil_div(read.size, read.trips);
+    int64_t first = element_count(result(read.read, 0)->type) - read.size;
+    for (int64_t offset = 0; offset < per_pass; offset += per_line)
+        prefetch_ahead(buffers, &read,
+                       expr_plus(expr_times(read.progress, per_pass),
+                                 shift + first + min_int(offset + per_line, per_pass) - 1),
+                       PREFETCH_TO_L2);
+    return true;
+}
+
+static bool prefetch_reads_of(const Target *target, Op *loop, Map *buffers)
+{
+    Sweeps reads = leading_reads(target, loop);
     bool has_prefetched = false;
-    for (int i = 0; i < leaders.count; i++) {
-        Sweep *read = &leaders.at[i];
-        int64_t stride = stride_in(loop, read->start),
-                element = storage_bytes(read->tensor->type->element);
-        if (stride * element < LINE_BYTES || stride != map_get_int(&counts, read->tensor) ||
-            stride * element > BYTES_AHEAD || !is_read_once(read))
-            continue;
-        for (int64_t offset = 0; offset < stride; offset += LINE_BYTES / element)
-            build_prefetch(builder_before(read->read), flat_buffer(buffers, read->tensor),
-                           EXPRS(expr_plus(read->start, BYTES_AHEAD / element + offset)),
-                           PREFETCH_TO_L1);
-        has_prefetched = true;
-    }
+    for (int i = 0; i < reads.count; i++)
+        has_prefetched |=
+            prefetch_stream(&reads.at[i], buffers) || prefetch_panel(target, reads.at[i], buffers);
     return has_prefetched;
 }
 
@@ -148,7 +200,7 @@ bool prefetch_rows(const Context *context, Op *function, Diagnostic *why)
             continue;
         if (static_trips(loop) > 1 && prefetch_next_rows(context->target, loop, &buffers))
             served = loop;
-        has_prefetched |= served == loop || prefetch_streams(context->target, loop, &buffers);
+        has_prefetched |= served == loop || prefetch_reads_of(context->target, loop, &buffers);
     }
     return has_prefetched || refuse(why, function, "no loop streams through a large argument");
 }
