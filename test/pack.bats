@@ -119,3 +119,15 @@ load helpers/padding
     echo 'func.func @f(%a: memref<4xf32>) { linalg.exp ins(%a : memref<4xf32>) outs(%a : memref<4xf32>) return }' >in.mlir
     fails_with 1 "only plain tensors" "${pack[@]}" --sizes 2
 }
+
+@test "a dynamic operand that another shows to be empty is packed and vectorized" {
+    cat >empty.mlir <<'EOF'
+func.func @f(%a: tensor<?x13xf32>, %b: tensor<0x?xf32>, %c: tensor<?x?xf32>) -> tensor<?x?xf32> {
+  %r = linalg.add ins(%a, %b : tensor<?x13xf32>, tensor<0x?xf32>)
+      outs(%c : tensor<?x?xf32>) -> tensor<?x?xf32>
+  return %r : tensor<?x?xf32>
+}
+EOF
+    ir-pack --sizes 3,3 empty.mlir | ir-tile | ir-fuse | ir-pad | ir-vectorize -o out.mlir
+    assert_same_results empty.mlir out.mlir --shape 0x13,0x13,0x13
+}

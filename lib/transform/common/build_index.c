@@ -149,6 +149,13 @@ Value *build_reduced_slice(Builder *at, Value *source, Slice slice, Ints kept)
                                           static_values(slice.strides), kept);
     if (kept.count == slice.sizes.count && slices_equal(slice, whole_slice(source)))
         return on_tensor && !source->type->layout ? build_shaped_cast(at, source, type) : source;
+    /* No offset lies inside a dim of 0, so the op would not verify. */
+    if (on_tensor && ints_find(shape_of(source->type), 0) >= 0) {
+        Exprs sides = {0};
+        for (int i = 0; i < kept.count; i++)
+            PUSH(sides, slice.sizes.at[kept.at[i]]);
+        return build_empty(at, sides, type->element);
+    }
     Values operands = VALUES(source);
     Attr *attrs = build_slice_lists(at, slice, &operands);
     Op *op =
@@ -187,7 +194,7 @@ Value *build_insert_slice(Builder *at, Value *part, Value *into, Slice slice)
     if (part->type->rank == into->type->rank && slices_equal(slice, whole_slice(into)))
         return build_shaped_cast(at, part, into->type);
     /* An empty slice may start at the very end, where the op would not verify. */
-    if (ints_find(static_values(slice.sizes), 0) >= 0)
+    if (ints_find(static_values(slice.sizes), 0) >= 0 || ints_find(shape_of(into->type), 0) >= 0)
         return into;
     Values operands = {0};
     Attr *attrs = build_insertion_operands(at, part, into, slice, &operands);
