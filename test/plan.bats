@@ -235,7 +235,8 @@ EOF
     printf 'extends: avx2\nl1-bytes: 1024\nl2-bytes: 16384\n' >small.yaml
     kernel gemm 25 203 37 >k.mlir
     transforms k.mlir ir-compile --print-ir --target small.yaml
-    grep -q memref.prefetch out.mlir
+    grep -q 'memref.prefetch.*locality<2>' out.mlir
+    [ "$(count 'locality<3>' out.mlir)" -eq 0 ]
     ir-compile --print-ir --target avx2 k.mlir -o out.mlir
     [ "$(count memref.prefetch out.mlir)" -eq 0 ]
 }

@@ -60,6 +60,7 @@ static bool streams_argument(const Target *target, const Op *loop, Sweep *pass)
         return false;
     pass->size = stride_in(loop, pass->start);
     return pass->size > 0 &&
+           shift_in(op_parent(pass->read), sweep_of(pass->read).start) <= pass->size &&
            pass->size <= target->l1_bytes / storage_bytes(pass->tensor->type->element);
 }
 
