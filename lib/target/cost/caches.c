@@ -62,7 +62,7 @@ static void plan_column_sums(const Target *target, const Structured *s, const Ve
         if (sequential_loops(s) != loop_bit(rows) ||
             width <= plan->tile.sizes.at[plan->lane_loop] ||
             width * element > target->l1_bytes / 2 ||
-            width * element * extents.at[rows] <= target->l2_bytes)
+            width * element * extents.at[rows] <= target->l2_bytes / 2)
             continue;
         for (int loop = 0; loop < s->num_loops; loop++)
             blocks->sizes.at[loop] = loop == plan->lane_loop ? 4 * plan->lanes : 1;
