@@ -240,3 +240,9 @@ EOF
     ir-compile --print-ir --target avx2 k.mlir -o out.mlir
     [ "$(count memref.prefetch out.mlir)" -eq 0 ]
 }
+
+@test "a load that three rows share is kept in its register" {
+    kernel gemm 3 37 50 >k.mlir
+    planned avx2
+    grep -q 'ir_keep_f32x8(_mm256_loadu_ps' out.c
+}

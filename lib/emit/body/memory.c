@@ -250,6 +250,25 @@ void print_fence(Printer *p)
     p->fence = NULL;
 }
 
+/* With more users than these, C compilers keep a loaded register by themselves. */
+static bool is_factor_of_few(const Value *loaded)
+{
+    enum { FEW = 3 };
+    int count = 0;
+    FOR_USES (use, loaded)
+        if (use->user->kind != VECTOR_FMA || use_index(use) > 1 || ++count > FEW)
+            return false;
+    return count > 1;
+}
+
+static const char *loaded_text(Printer *p, const Op *op, const char *text)
+{
+    Rows *rows = register_of(p->unit->target, result(op, 0)->type);
+    return p->loop_depth && is_factor_of_few(result(op, 0)) && row(rows, "shared factor")
+               ? APPLY(rows, "shared factor", text)
+               : text;
+}
+
 static bool print_access(Printer *p, const Op *op, const Access *access)
 {
     const char *template = vector_template(p->unit->target, op, p->unit->fp);
@@ -265,7 +284,7 @@ static bool print_access(Printer *p, const Op *op, const Access *access)
     const char *address = access->mask < 0 ? address_text(p, &view, indices)
                                            : loose_address_text(p, &view, indices, base->type);
     if (access->value < 0) {
-        define_value(p, result(op, 0), filled(p, op, template, address));
+        define_value(p, result(op, 0), loaded_text(p, op, filled(p, op, template, address)));
         return true;
     }
     const char *special = counted_store(p, op, access, address);

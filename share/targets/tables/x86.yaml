@@ -43,6 +43,13 @@ tables:
     to bits: ${mm}_cast${s}_si${width}($0)
     from bits: ${mm}_castsi${width}_${s}($0)
     load: ${mm}_loadu_${s}($0)
+    shared factor: |
+      /* Without the empty asm, gcc loads it again for each product. */
+      ${type} ir_keep_${name}(${type} loaded)
+      {
+          __asm__("" : "+v"(loaded));
+          return loaded;
+      }
     store: ${mm}_storeu_${s}($0, $1)
     high half: ${mm}_extractf128_${s}($0, 1)
 
