@@ -246,3 +246,11 @@ EOF
     planned avx2
     grep -q 'ir_keep_f32x8(_mm256_loadu_ps' out.c
 }
+
+@test "a last column that would fill one lane is taken as dot products, unless --fp is strict" {
+    kernel dense 39 49 31 >k.mlir
+    planned avx512
+    ir-schedule --target avx512 k.mlir | grep -q 'sizes: \[[0-9]*, 48, 0\]'
+    ir-schedule --target avx512 --fp strict k.mlir >plan.yaml
+    [ "$(count ', 48, 0\]' plan.yaml)" -eq 0 ]
+}

@@ -134,7 +134,7 @@ static int loop_across_short_rows(const Problem *p)
 }
 
 /* The output's contiguous loop, unless the bulk of the data would then be read across its rows. */
-static int usual_lane_loop(const Problem *p, FpMode fp)
+static int usual_lane_loop(const Problem *p)
 {
     int across = is_pass_of_chain(p) && turns_cheaply(p) ? loop_across_short_rows(p) : -1;
     if (across >= 0)
@@ -146,7 +146,7 @@ static int usual_lane_loop(const Problem *p, FpMode fp)
     int loaded = input < 0 ? -1 : contiguous_loop(p, input, true);
     bool can_sum = loaded >= 0 && has_loop(p->sequential, loaded) && p->plan.lanes > 1 &&
                    p->extents.at[loaded] >= min_int(p->plan.lanes, MIN_SUMMED_LANES) &&
-                   may_sum_in_lanes(p, fp);
+                   p->may_sum_in_lanes;
     if (can_sum &&
         (stored < 0 || p->extents.at[stored] == 1 ||
          (has_loop(loops_of_operand(&p->s, input), stored) && sharing_loop(p, stored) < 0)))
@@ -202,20 +202,20 @@ static double turning_cycles(const Problem *p)
     return cycles;
 }
 
-static bool may_fill_lanes(const Problem *p, FpMode fp, int64_t loop)
+static bool may_fill_lanes(const Problem *p, int64_t loop)
 {
     return loop >= 0 && loop < p->s.num_loops &&
-           (!has_loop(p->sequential, loop) || may_sum_in_lanes(p, fp));
+           (!has_loop(p->sequential, loop) || p->may_sum_in_lanes);
 }
 
 /* A product may be narrow along the usual loop, or have operands that lie across it. */
-static Problem cheapest(const Problem *blank, FpMode fp, Problem usual)
+static Problem cheapest(const Problem *blank, Problem usual)
 {
     const double margin = 0.95;
     double best = margin * (usual.cycles + turning_cycles(&usual));
     Problem chosen = usual;
     for (int loop = 0; loop < blank->s.num_loops; loop++) {
-        if (loop == usual.plan.lane_loop || !may_fill_lanes(blank, fp, loop) ||
+        if (loop == usual.plan.lane_loop || !may_fill_lanes(blank, loop) ||
             blank->extents.at[loop] <
                 (has_loop(blank->sequential, loop) ? blank->plan.lanes : blank->plan.lanes / 2 + 1))
             continue;
@@ -247,6 +247,7 @@ VectorPlan plan_vectors(const Target *target, FpMode fp, Op *op)
     Exprs extents = loop_extents(&p.s);
     for (int loop = 0; loop < extents.count; loop++)
         p.dynamic |= upper_bound(extents.at[loop], &(int64_t){0}) ? 0 : loop_bit(loop);
+    p.may_sum_in_lanes = may_sum_in_lanes(&p, fp);
     p.plan.lanes = lanes_of(target, &p.s);
     p.plan.tile.order = p.s.num_inits ? tile_order(&p) : ints_iota(p.s.num_loops);
     /* Of a reduction that ignores its sum only the last step counts, which C compilers see. */
@@ -254,11 +255,11 @@ VectorPlan plan_vectors(const Target *target, FpMode fp, Op *op)
                            !reads_operand(&p.s, p.s.num_inputs)))
         return planned_along(p, -1).plan;
     Attr *given = op_attr(op, LANE_DIM_ATTR);
-    if (given && given->kind == ATTR_SCALAR && may_fill_lanes(&p, fp, (int64_t)given->bits))
+    if (given && given->kind == ATTR_SCALAR && may_fill_lanes(&p, (int64_t)given->bits))
         return planned_along(p, (int)given->bits).plan;
-    Problem usual = planned_along(p, usual_lane_loop(&p, fp));
+    Problem usual = planned_along(p, usual_lane_loop(&p));
     /* A tile does not show how often a turned operand would be used. */
     bool may_choose =
         usual.plan.has_reuse && p.s.num_inits == 1 && !is_tile(op) && turns_cheaply(&p);
-    return may_choose ? cheapest(&p, fp, usual).plan : usual.plan;
+    return may_choose ? cheapest(&p, usual).plan : usual.plan;
 }

@@ -9,6 +9,7 @@ typedef struct {
     Ints extents;
     LoopSet sequential;
     LoopSet dynamic; /* the loops whose extents have no bound */
+    bool may_sum_in_lanes;
     VectorPlan plan;
     double cycles; /* for the whole op, where the plan has reuse */
 } Problem;

@@ -117,9 +117,35 @@ static double strip_cycles(const Grid *grid, int64_t rows, int64_t columns)
            singles * tile_cycles(grid, (rows + 1) / 2, columns) / (double)max_int(rows / 2, 1);
 }
 
+/* One lane is left over. In a tile of its own it is summed along the other factor's rows. */
+static bool ends_in_dot_products(const Grid *grid)
+{
+    const Problem *p = grid->p;
+    if (!p->may_sum_in_lanes || !p->plan.has_reuse || p->dynamic ||
+        grid->column_loop != p->plan.lane_loop || grid->steps < p->plan.lanes ||
+        p->extents.at[grid->column_loop] % p->plan.lanes != 1)
+        return false;
+    for (int i = 0; i < p->s.num_inputs; i++) {
+        int loop = contiguous_loop(p, i, true);
+        if (has_loop(loops_of_operand(&p->s, i), grid->row_loop))
+            return loop >= 0 && has_loop(p->sequential, loop) && p->extents.at[loop] == grid->steps;
+    }
+    return false;
+}
+
+/* Each tile gathers the column, a lane at a time. */
+static double dot_strip_cycles(const Grid *grid, int64_t rows)
+{
+    double row = (double)ceil_div(grid->steps, grid->p->plan.lanes) + totalling_cycles(grid->p, 1);
+    return (double)grid->height * row + (double)(ceil_div(grid->height, rows) * grid->steps);
+}
+
 static double grid_cycles(const Grid *grid, int64_t rows, int64_t columns)
 {
     int64_t full_strips = grid->width / columns;
+    if (grid->width % columns == 1 && ends_in_dot_products(grid))
+        return (double)full_strips * strip_cycles(grid, rows, columns) +
+               dot_strip_cycles(grid, rows);
     if (!is_dynamic(grid, grid->column_loop))
         return (double)full_strips * strip_cycles(grid, rows, columns) +
                strip_cycles(grid, rows, grid->width % columns);
