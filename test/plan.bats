@@ -254,3 +254,11 @@ EOF
     ir-schedule --target avx512 --fp strict k.mlir >plan.yaml
     [ "$(count ', 48, 0\]' plan.yaml)" -eq 0 ]
 }
+
+@test "a larger window is unrolled a row at a time" {
+    kernel dwconv 13 19 5 2 >k.mlir
+    planned avx2
+    ir-explain out.mlir >outline
+    grep -q 'for %k: 5 trips' outline
+    [ "$(count 'for %l:' outline)" -eq 0 ]
+}

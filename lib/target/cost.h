@@ -25,6 +25,7 @@ typedef struct {
     int64_t lanes;
     bool has_reuse;      /* each load feeds several accumulators, as in a matrix product */
     bool unrolls_window; /* whose taps then share their reads */
+    LoopSet rolled;      /* the loops of a large window that stay loops even so */
     bool is_unusual;     /* a tile of the op would not choose this lane loop by itself */
     Level tile;          /* the points that one straight piece of vector code covers */
 } VectorPlan;

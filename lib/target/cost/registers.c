@@ -275,7 +275,13 @@ static bool plan_square(Problem *p)
         !match_convolution(p->s.op, &conv, &(Diagnostic){0}))
         return false;
     Ints sides = overlapping_sides(p, &conv);
-    bool is_small = points_along(p->extents, p->sequential) <= MAX_UNROLLED_WINDOW;
+    /* Of a larger window that is summed, one row at a time is unrolled. */
+    const Op *combiner = combiner_of(&p->s, 0);
+    bool sums = combiner && (combiner->kind == ARITH_ADDF || combiner->kind == ARITH_ADDI);
+    if (sums && sides.count == 2 && points_along(p->extents, p->sequential) > MAX_UNROLLED_WINDOW)
+        p->plan.rolled = conv.window & ~loop_bit(LAST(conv.slides).window);
+    bool is_small =
+        points_along(p->extents, p->sequential & ~p->plan.rolled) <= MAX_UNROLLED_WINDOW;
     p->plan.unrolls_window = is_small && (sides.count == 2 || reads_operand(&p->s, conv.filter));
     if (sides.count < 2)
         return false;

@@ -157,9 +157,10 @@ bool vectorize_op(const Context *context, Op *op, VectorStyle style, Diagnostic 
     if (plan.lane_loop < 0)
         return refuse(why, op, "it has no loop that can run along the lanes");
     Ints sizes = choose_sizes(context, &s, &plan, style, known);
+    LoopSet rolled = style.unrolls_window ? 0 : plan.rolled;
     style.unrolls_window |=
         plan.unrolls_window && can_unroll_window(context, &s, &plan, style, sizes);
-    LoopSet unrolled = unrolled_loops(&s, style);
+    LoopSet unrolled = unrolled_loops(&s, style) & ~rolled;
     for (int loop = 0; loop < sizes.count; loop++)
         if (has_loop(unrolled, loop))
             sizes.at[loop] = known.at[loop];
