@@ -256,7 +256,7 @@ EOF
 }
 
 @test "a larger window is unrolled a row at a time" {
-    kernel dwconv 13 19 5 2 >k.mlir
+    kernel dwconv 19 19 5 2 >k.mlir
     planned avx2
     ir-explain out.mlir >outline
     grep -q 'for %k: 5 trips' outline

@@ -99,8 +99,8 @@ static bool turns_cheaply(const Problem *p)
            ints_find(static_values(loop_extents(&p->s)), DYNAMIC) < 0;
 }
 
-/* It is a tile, and no lone reduction, whose totals come cheaper than a transpose. */
-static bool is_pass_of_chain(const Problem *p)
+/* It is a tile, and no lone reduction of rows so long that totals come cheaper than a transpose. */
+static bool is_worth_turning(const Problem *p)
 {
     Op *op = p->s.op;
     if (!is_tile(op) || op->num_results != 1)
@@ -109,7 +109,7 @@ static bool is_pass_of_chain(const Problem *p)
         if (has_trait(use->user, STRUCTURED) &&
             structured_of(use->user).num_loops >= p->s.num_loops)
             return true;
-    return !p->sequential;
+    return 2 * points_along(p->extents, p->sequential) <= p->plan.lanes;
 }
 
 /* A block with a short row for each lane, of which some operand has one element each; else -1. */
@@ -136,7 +136,7 @@ static int loop_across_short_rows(const Problem *p)
 /* The output's contiguous loop, unless the bulk of the data would then be read across its rows. */
 static int usual_lane_loop(const Problem *p)
 {
-    int across = is_pass_of_chain(p) && turns_cheaply(p) ? loop_across_short_rows(p) : -1;
+    int across = is_worth_turning(p) && turns_cheaply(p) ? loop_across_short_rows(p) : -1;
     if (across >= 0)
         return across;
     int output = p->s.num_inputs, input = largest_input(p);
