@@ -261,10 +261,21 @@ static bool is_factor_of_few(const Value *loaded)
     return count > 1;
 }
 
+/* With fewer, a loop waits for its sums and not for its loads. */
+static bool has_many_products(const Block *body)
+{
+    enum { MANY = 8 };
+    int count = 0;
+    for (const Op *op = body->first; op && count < MANY; op = op->next)
+        count += op->kind == VECTOR_FMA;
+    return count == MANY;
+}
+
 static const char *loaded_text(Printer *p, const Op *op, const char *text)
 {
     Rows *rows = register_of(p->unit->target, result(op, 0)->type);
-    return p->loop_depth && is_factor_of_few(result(op, 0)) && row(rows, "shared factor")
+    return p->loop_depth && is_factor_of_few(result(op, 0)) && has_many_products(op->block) &&
+                   row(rows, "shared factor")
                ? APPLY(rows, "shared factor", text)
                : text;
 }
