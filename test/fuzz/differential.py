@@ -36,6 +36,8 @@ SANITIZED = "-O0 -fsanitize=address,undefined -fno-sanitize-recover=all"
 # Vector sizes below a dynamic extent are refused at run time, since only then can that be seen.
 BROKEN_PROMISE = "is larger than its vector size"
 CASES_PER_JOB = 250
+# The globals and outlined functions that steps make have the same names in every case.
+MADE_SYMBOL = re.compile(r"@(\w+_data|part)\w*")
 
 
 @dataclass
@@ -123,8 +125,7 @@ class Bench:
         """The cases have one target and one --fp, so their functions fit one module."""
         head = cases[0].result.partition("\n")[0]
         functions = "".join(
-            # Each case may have made a global of the same name.
-            re.sub(r"@\w+_data\w*", rf"\g<0>_of_{i}", case.result.partition("\n")[2].rstrip()[:-1])
+            MADE_SYMBOL.sub(rf"\g<0>_of_{i}", case.result.partition("\n")[2].rstrip()[:-1])
             for i, case in enumerate(cases)
         )
         module = f"{head}\n{functions}}}\n"
