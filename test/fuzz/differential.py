@@ -33,8 +33,8 @@ from vectors import add_vector_ops
 # Caches this small make the cost model block and pack even these small cases.
 TINY_CACHES = "l1-bytes: 256\nl2-bytes: 2048\n"
 SANITIZED = "-O0 -fsanitize=address,undefined -fno-sanitize-recover=all"
-# Vector sizes below a dynamic extent are refused at run time, since only then can that be seen.
-BROKEN_PROMISE = "is larger than its vector size"
+# Too few lanes or workers for a dynamic extent are refused at run time, when that can be seen.
+BROKEN_PROMISE = re.compile("is larger than its vector size|needs a worker for each tile")
 CASES_PER_JOB = 250
 # The globals and outlined functions that steps make have the same names in every case.
 MADE_SYMBOL = re.compile(r"@(\w+_data|part)\w*")
@@ -117,7 +117,7 @@ class Bench:
         try:
             self.compare(case.source, text, "--interpret")
         except Failure as failure:
-            if BROKEN_PROMISE not in str(failure):
+            if not BROKEN_PROMISE.search(str(failure)):
                 raise
             case.result, case.is_transformed = original, False
 
