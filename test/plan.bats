@@ -262,3 +262,8 @@ EOF
     grep -q 'for %k: 5 trips' outline
     [ "$(count 'for %l:' outline)" -eq 0 ]
 }
+
+@test "a filter too large for Winograd's tiles of 4 gets tiles of 2" {
+    printf 'extends: avx2\nl2-bytes: 32768\n' >small.yaml
+    kernel conv 30 64 64 3 1 | ir-schedule --target small.yaml --fp fast | grep 'winograd, m: 2'
+}

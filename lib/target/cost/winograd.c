@@ -78,11 +78,13 @@ static int64_t tile_for_constant_filter(const Layer *layer)
 /* Writing out a filter that no cache holds costs more than is saved. */
 static int64_t tile_for_run_time_filter(const Layer *layer)
 {
-    return min_int(layer->channels, layer->filters) >= MIN_RUN_TIME_CHANNELS &&
-                   min_int(layer->sides[0], layer->sides[1]) >= MIN_RUN_TIME_SIDE &&
-                   filter_bytes(layer, 4) <= 16 * layer->target->l2_bytes
-               ? 4
-               : 0;
+    if (min_int(layer->channels, layer->filters) < MIN_RUN_TIME_CHANNELS ||
+        min_int(layer->sides[0], layer->sides[1]) < MIN_RUN_TIME_SIDE)
+        return 0;
+    int64_t m = 4;
+    while (m && filter_bytes(layer, m) > 16 * layer->target->l2_bytes)
+        m -= 2;
+    return m;
 }
 
 WinogradPlan plan_winograd(const Target *target, Op *op, bool has_constant_filter)
