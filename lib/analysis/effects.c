@@ -185,14 +185,10 @@ static bool collapse_holds(const Op *collapse)
 static bool views_inside(const Op *subview)
 {
     Slice slice = slice_of(subview);
-    for (int dim = 0; dim < slice.sizes.count; dim++) {
-        Expr *first = slice.offsets.at[dim], *stride = slice.strides.at[dim];
-        Expr *last = expr_add(first, expr_mul(expr_plus(slice.sizes.at[dim], -1), stride));
-        if (!is_at_most(expr_constant(0), stride) ||
-            !is_at_most(expr_plus(last, 1), extent_of(operand(subview, 0), dim)))
+    for (int dim = 0; dim < slice.sizes.count; dim++)
+        if (!slice_fits(slice, dim, extent_of(operand(subview, 0), dim)))
             return false;
-    }
-    return !may_be_negative_from(subview, 1);
+    return true;
 }
 
 static bool sides_agree(const Op *concat)

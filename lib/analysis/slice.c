@@ -94,3 +94,12 @@ Ints kept_dims(const Op *op)
         find_kept_dims(sizes, shape, &kept);
     return kept;
 }
+
+bool slice_fits(Slice slice, int dim, Expr *extent)
+{
+    Expr *offset = slice.offsets.at[dim], *size = slice.sizes.at[dim];
+    Expr *stride = slice.strides.at[dim], *zero = expr_constant(0);
+    Expr *last = expr_add(offset, expr_mul(expr_plus(size, -1), stride));
+    return is_at_most(zero, offset) && is_at_most(zero, size) && is_at_most(zero, stride) &&
+           is_at_most(expr_plus(last, 1), extent);
+}

@@ -15,6 +15,8 @@ Slice whole_slice(Value *shaped);
 Slice slice_copy(Slice slice);
 bool slices_equal(Slice a, Slice b);
 bool has_unit_strides(Slice slice);
+/* Along `dim` it is proved to run forwards, within [0, extent). */
+bool slice_fits(Slice slice, int dim, Expr *extent);
 /* Proved to share no element. */
 bool slices_disjoint(Slice a, Slice b);
 /* `inner` of the slice `outer`, as a slice of the whole. They have the same rank. */

@@ -49,13 +49,9 @@ static Exprs equal_sizes(Expr *size, const Op *op)
 
 static bool fits_extent(Slice slice, int dim, Expr *extent)
 {
-    Expr *offset = slice.offsets.at[dim], *size = slice.sizes.at[dim];
-    Expr *stride = slice.strides.at[dim], *zero = expr_constant(0);
-    if (offset == zero && size == extent && expr_is(stride, 1))
-        return true;
-    Expr *last = expr_add(offset, expr_mul(expr_plus(size, -1), stride));
-    return is_at_most(zero, offset) && is_at_most(zero, size) && is_at_most(zero, stride) &&
-           is_at_most(expr_plus(last, 1), extent);
+    bool is_whole = expr_is(slice.offsets.at[dim], 0) && slice.sizes.at[dim] == extent &&
+                    expr_is(slice.strides.at[dim], 1);
+    return is_whole || slice_fits(slice, dim, extent);
 }
 
 static bool is_inside_along(const PaddedTile *tile, int dim, const Op *place)
