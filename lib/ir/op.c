@@ -4,6 +4,7 @@
 
 #include "ir/replacements.h"
 #include "support/intern.h"
+#include "support/map.h"
 
 static int next_id;
 static Ops *insertions;
@@ -326,4 +327,21 @@ void renumber(Op *op)
         }
     for (int i = 0; i < op->num_results; i++)
         op->results[i].id = next_id++;
+}
+
+BlockList reachable_blocks(const Region *region)
+{
+    BlockList order = {0};
+    Map reached = {0};
+    if (region->first)
+        PUSH(order, region->first);
+    for (int i = 0; i < order.count; i++) {
+        const Op *branch = order.at[i]->last;
+        for (int j = 0; branch && j < branch->num_successors; j++) {
+            if (!map_get(&reached, branch->successors[j]))
+                PUSH(order, branch->successors[j]);
+            map_put(&reached, branch->successors[j], branch);
+        }
+    }
+    return order;
 }

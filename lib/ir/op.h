@@ -14,6 +14,7 @@ typedef struct Block Block;
 typedef struct Use Use;
 typedef VEC(Value *) Values;
 typedef VEC(Op *) Ops;
+typedef VEC(Block *) BlockList;
 #define VALUES(...) LIST(Values, Value *, __VA_ARGS__)
 #define NO_VALUES ((Values){0})
 
@@ -179,6 +180,8 @@ uint64_t fresh_mark(void);
 /* Everything nested in `root`, each op before its own regions. */
 Ops ops_within(const Op *root);
 Ops ops_of_kind(const Op *root, int kind);
+/* Each after one that branches to it, so that definitions come before their uses. */
+BlockList reachable_blocks(const Region *region);
 
 /* Makes value ids and use lists depend on the text alone, not on how the module was made. */
 void renumber(Op *op);

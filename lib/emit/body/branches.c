@@ -1,8 +1,6 @@
 /* Choices, and regions of several blocks, which become labels and gotos. */
 #include "emit/body/printer.h"
 
-typedef VEC(Block *) Blocks;
-
 typedef struct {
     const char *label;
     Strings variables; /* of the arguments */
@@ -98,9 +96,9 @@ static void print_branch(Printer *p, const Flow *flow, const Op *op)
 }
 
 /* The blocks that can be reached, each after those that it is always reached through. */
-static Blocks in_flow_order(const Region *region)
+static BlockList in_flow_order(const Region *region)
 {
-    Blocks path = {0}, finished = {0};
+    BlockList path = {0}, finished = {0};
     Map visits = {0};
     PUSH(path, region->first);
     map_put_int(&visits, region->first, 1);
@@ -142,7 +140,7 @@ static void print_terminator(Printer *p, Flow *flow, const Op *op, bool is_last)
 static void print_region(Printer *p, const Region *region, Strings results)
 {
     Flow flow = {.exit = {.variables = results}};
-    Blocks blocks = in_flow_order(region);
+    BlockList blocks = in_flow_order(region);
     for (int i = 1; i < blocks.count; i++) {
         Destination *destination = NEW(Destination);
         destination->label = formatted("block_%d", ++p->labels);

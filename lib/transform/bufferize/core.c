@@ -206,16 +206,7 @@ static void expand_tensor_ops(Op *function)
 /* Puts each block after one that branches to it, so that definitions come before their uses. */
 static void order_blocks(Region *region)
 {
-    VEC(Block *) order = {0};
-    Map reached = {0};
-    PUSH(order, region->first);
-    for (int i = 0; i < order.count; i++)
-        for (int j = 0; j < order.at[i]->last->num_successors; j++) {
-            Block *next = order.at[i]->last->successors[j];
-            if (!map_get(&reached, next))
-                PUSH(order, next);
-            map_put(&reached, next, next);
-        }
+    BlockList order = reachable_blocks(region);
     region_keep_blocks(region, order.at, order.count);
 }
 

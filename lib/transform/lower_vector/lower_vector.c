@@ -166,22 +166,12 @@ static void lower_branch(Lowering *self, Op *branch)
     replace_op(branch, results);
 }
 
-/* Each block after one that branches to it, so that a vector is cut before its uses are. */
+/* A vector must be cut before its uses are. */
 static void lower_region(Lowering *self, const Region *region)
 {
-    VEC(Block *) order = {0};
-    Map reached = {0};
-    if (region->first)
-        PUSH(order, region->first);
-    for (int i = 0; i < order.count; i++) {
+    BlockList order = reachable_blocks(region);
+    for (int i = 0; i < order.count; i++)
         lower_block(self, order.at[i]);
-        const Op *branch = order.at[i]->last;
-        for (int j = 0; branch && j < branch->num_successors; j++) {
-            if (!map_get(&reached, branch->successors[j]))
-                PUSH(order, branch->successors[j]);
-            map_put(&reached, branch->successors[j], branch);
-        }
-    }
 }
 
 static void lower_op(Lowering *self, Op *op)
